@@ -1,0 +1,66 @@
+import { unknownName } from "../text/suggest.ts";
+import { codeOf, messageOf, UsageError } from "../usage-error.ts";
+import { type CliCommand, EXIT, print } from "./command.ts";
+import { log } from "./log.ts";
+
+const COMMANDS: Record<string, [summary: string, load: () => Promise<{ default: CliCommand }>]> = {
+  run: ["Run cells, print the grid, write a run folder", () => import("./run.ts")],
+  list: ["Show what is registered", () => import("./list.ts")],
+  doctor: ["Check that this host is ready", () => import("./doctor.ts")],
+  verify: ["Prove that cases are sound", () => import("./verify.ts")],
+  new: ["Write a case, condition or plugin to start from", () => import("./new.ts")],
+  schema: ["Print a JSON Schema for editors", () => import("./schema.ts")],
+  shell: ["Stand where the agent stands", () => import("./shell.ts")],
+  show: ["Show one rollout", () => import("./show.ts")],
+  watch: ["Watch a run live in the terminal", () => import("./watch.ts")],
+  view: ["Open a run in a browser", () => import("./view.ts")],
+  report: ["Print a run in another format", () => import("./report.ts")],
+  compare: ["Compare A against B", () => import("./compare.ts")],
+  resume: ["Finish a run", () => import("./resume.ts")],
+  regrade: ["Grade a run's records again", () => import("./regrade.ts")],
+  fleet: ["Run across many hosts", () => import("./fleet.ts")],
+  merge: ["Join the folders of a sharded run", () => import("./merge.ts")],
+};
+
+const HELP = `Finds out what coding agents do when nobody tells them how.
+
+USAGE agency <command> [--help]
+
+COMMANDS
+
+${Object.entries(COMMANDS)
+  .map(([name, [summary]]) => `  ${name.padEnd(9)}${summary}`)
+  .join("\n")}
+
+EXAMPLES
+
+  agency run --agent oracle
+  agency run --agent claude --condition bare-tmux --rehearse
+  agency run --agent claude --condition bare-tmux
+`;
+
+/** Runs a command line and gives its exit code. Whatever is thrown ends here. */
+export async function dispatch([name, ...argv]: readonly string[]): Promise<number> {
+  // A reader that has seen enough, such as `head`, is no reason to stop or to complain.
+  for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
+  try {
+    if (name === "help" && argv[0]) return await dispatch([argv[0], "--help"]);
+    if (name === undefined || ["help", "--help", "-h"].includes(name)) {
+      await print(HELP);
+      return EXIT.ok;
+    }
+    const entry = Object.hasOwn(COMMANDS, name) ? COMMANDS[name] : undefined;
+    if (!entry) throw new UsageError(unknownName("command", name, Object.keys(COMMANDS)));
+    return await (await entry[1]()).default.run(argv);
+  } catch (thrown) {
+    if (thrown instanceof UsageError) {
+      for (const problem of thrown.problems) log.error(problem);
+      return EXIT.usage;
+    }
+    // A system error speaks for itself. Anything else is a bug of ours, and its stack helps to find it.
+    log.error(
+      thrown instanceof Error && !codeOf(thrown) ? (thrown.stack ?? thrown.message) : messageOf(thrown),
+    );
+    return EXIT.infrastructure;
+  }
+}

@@ -1,0 +1,71 @@
+import type { Limit } from "../record/transcript.ts";
+
+export const SANDBOX_KINDS = ["bubblewrap", "unshare", "none"] as const;
+export type SandboxKind = (typeof SANDBOX_KINDS)[number];
+
+/** This host's way of making sandboxes, found once for a run. Disposing of it removes all scratch files. */
+export interface SandboxHost extends AsyncDisposable {
+  kind: SandboxKind;
+  /** For people: "bubblewrap 0.12.0, with overlays". */
+  description: string;
+  /** Why a sandbox of this spec cannot be made here, each reason with its remedy. */
+  problems(spec: SandboxSpec): string[];
+  /** Makes its folders. Nothing runs until the first `spawn`. */
+  open(spec: SandboxSpec): Sandbox;
+}
+
+export interface SandboxSpec {
+  /** Programs that must be absent. */
+  hide: readonly string[];
+  /** Programs that must be on PATH, wherever the host keeps them. */
+  require: readonly string[];
+  /** Host paths to show read-only at the same place. */
+  mounts: readonly string[];
+  /** Folders to add to PATH. */
+  path: readonly string[];
+  /** Added to a few neutral defaults. Nothing else of the host's environment gets in. */
+  env: Readonly<Record<string, string>>;
+  network: boolean;
+}
+
+/** A workspace, a home and a `/tmp`, and the processes that share them. Disposing of it ends them all. */
+export interface Sandbox extends AsyncDisposable {
+  /** Paths on the host. */
+  workspace: string;
+  home: string;
+  /** The same folders as the sandbox names them. */
+  inside: { workspace: string; home: string };
+  /** Resolves if its processes pass a limit. They have been ended by then. */
+  exceeded: Promise<Limit>;
+  /** Before the first `spawn`: puts an executable script on PATH, where a login shell still finds it. */
+  addCommand(name: string, script: string): void;
+  /** Before the first `spawn`: a place for a unix socket that only this sandbox can reach. */
+  socketPath(): { host: string; inside: string };
+  /** Before the first `spawn`. */
+  setVariable(name: string, value: string): void;
+  /** What it leaves running, such as a tmux server, lives on and can be reached by the next one. */
+  spawn(request: SpawnRequest & { stdin?: string }): PipedProcess;
+  /** Starts a process with `terminal` as its controlling terminal. */
+  spawnOn(terminal: Bun.Terminal, request: SpawnRequest): SandboxProcess;
+}
+
+export interface SpawnRequest {
+  argv: readonly string[];
+  /** Never shown on a command line. */
+  env?: Readonly<Record<string, string>>;
+  /** As the sandbox names it. Default: the workspace. */
+  cwd?: string;
+}
+
+export interface SandboxProcess {
+  /** The exit code, or 128 plus the signal. Rejects if the sandbox itself could not start. */
+  exited: Promise<number>;
+  /** Ends it and the children that have not detached from it. */
+  kill(): void;
+}
+
+/** Its streams end soon after it does, even if a child still holds them. */
+export interface PipedProcess extends SandboxProcess {
+  stdout: AsyncIterable<Uint8Array>;
+  stderr: AsyncIterable<Uint8Array>;
+}
