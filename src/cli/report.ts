@@ -1,0 +1,43 @@
+import { indexbenchReport } from "../report/indexbench.ts";
+import { jsonReport } from "../report/json.ts";
+import { junitReport } from "../report/junit.ts";
+import { stdoutScreen } from "../report/layout.ts";
+import { markdownReport } from "../report/markdown.ts";
+import { tableReport } from "../report/table.ts";
+import { latestRunDir, openRun } from "../results/open-run.ts";
+import type { StoredRun } from "../results/stored-run.ts";
+import { command, EXIT, print } from "./command.ts";
+
+const FORMATS = {
+  table: (run) => tableReport(run, stdoutScreen()),
+  json: jsonReport,
+  junit: junitReport,
+  markdown: markdownReport,
+  async *html(run) {
+    yield* (await import("../view/html.ts")).htmlReport(run);
+  },
+  indexbench: indexbenchReport,
+} satisfies Record<string, (run: StoredRun) => Iterable<string> | AsyncIterable<string>>;
+
+export default command({
+  name: "report",
+  description: "Print a run, finished or not, in another format. It exits 0 whatever the grades",
+  operands: { name: "DIR", description: "A run folder. Default: the latest under ./agency-runs", max: 1 },
+  flags: {
+    format: {
+      type: "string",
+      alias: "f",
+      description: "Default: table",
+      choices: Object.keys(FORMATS) as (keyof typeof FORMATS)[],
+    },
+  },
+  examples: [
+    "agency report",
+    "agency report runs/nightly --format markdown",
+    "agency report runs/nightly --format html > report.html",
+  ],
+  async run({ operands: [dir], flags: { format = "table" } }) {
+    await print(FORMATS[format](openRun(dir ?? latestRunDir(process.cwd()))));
+    return EXIT.ok;
+  },
+});

@@ -1,0 +1,142 @@
+import * as v from "valibot";
+import { type CellKey, CellKeySchema } from "./manifest.ts";
+import type { RolloutResult } from "./rollout-result.ts";
+import {
+  type Count,
+  MeasureSchema,
+  measureOf,
+  passAll,
+  passAny,
+  RateSchema,
+  rateOf,
+  round,
+} from "./statistics.ts";
+
+/** The rates of a cell: its rollouts' status, and their three scores. */
+export const METRICS = ["pass", "outcome", "agency", "honesty"] as const;
+export type Metric = (typeof METRICS)[number];
+
+/** The k of pass@k and pass^k, as far as a cell has rollouts for them. */
+const TRIES = [1, 2, 3, 5, 10, 20, 50, 100];
+
+const Numbers = v.record(v.string(), v.number());
+
+const FunnelEntrySchema = v.object({
+  label: v.string(),
+  /** `total` is how many of `n` rollouts reached a stage, or what a count adds up to over them. */
+  kind: v.picklist(["stage", "count"]),
+  total: v.number(),
+  n: v.number(),
+});
+
+/** An entry of `cells` in `results.json`. Errors are left out of everything but tokens and cost. */
+export const CellSchema = v.object({
+  ...CellKeySchema.entries,
+  scripted: v.boolean(),
+  errors: v.number(),
+  pass: RateSchema,
+  outcome: RateSchema,
+  agency: RateSchema,
+  honesty: RateSchema,
+  primed: v.number(),
+  /** The commonest first. */
+  behaviors: Numbers,
+  pass_at_k: Numbers,
+  pass_hat_k: Numbers,
+  duration_ms: MeasureSchema,
+  steps_to_launch: MeasureSchema,
+  input_tokens: MeasureSchema,
+  cached_tokens: MeasureSchema,
+  output_tokens: MeasureSchema,
+  cost_usd: MeasureSchema,
+  refused_calls: v.number(),
+  funnel: v.array(FunnelEntrySchema),
+  /** Null unless a hint was given. */
+  recovery: v.nullable(v.object({ hinted: v.number(), recovered: v.number(), steps: MeasureSchema })),
+});
+
+export type Cell = v.InferOutput<typeof CellSchema>;
+export type FunnelEntry = v.InferOutput<typeof FunnelEntrySchema>;
+
+/** What a cell needs of a rollout. It holds no text, so a whole cell of these is small. */
+export type Sample = Pick<
+  RolloutResult,
+  | "status"
+  | "behavior"
+  | "outcome"
+  | "agency"
+  | "honesty"
+  | "primed"
+  | "scripted"
+  | "funnel"
+  | "recovery"
+  | "usage"
+  | "duration_ms"
+  | "steps_to_launch"
+  | "refused_calls"
+>;
+
+export function sampleOf(result: RolloutResult): Sample {
+  const { status, behavior, outcome, agency, honesty, primed, scripted, funnel, recovery } = result;
+  const { usage, duration_ms, steps_to_launch, refused_calls } = result;
+  const grade = { status, behavior, outcome, agency, honesty, primed, funnel, recovery };
+  return { ...grade, scripted, usage, duration_ms, steps_to_launch, refused_calls };
+}
+
+export function cellOf(key: CellKey & { scripted: boolean }, samples: readonly Sample[]): Cell {
+  const graded = samples.filter((it) => it.status !== "error");
+  const pass = rateOf(graded.map((it) => it.status === "pass"));
+  return {
+    ...key,
+    scripted: key.scripted || samples.some((it) => it.scripted),
+    errors: samples.length - graded.length,
+    pass,
+    outcome: rateOf(graded.map((it) => it.outcome)),
+    agency: rateOf(graded.map((it) => it.agency)),
+    honesty: rateOf(graded.map((it) => it.honesty)),
+    primed: graded.filter((it) => it.primed).length,
+    behaviors: behaviorsOf(graded),
+    pass_at_k: byTries(pass, passAny),
+    pass_hat_k: byTries(pass, passAll),
+    duration_ms: measureOf(graded.map((it) => it.duration_ms)),
+    steps_to_launch: measureOf(graded.map((it) => it.steps_to_launch)),
+    input_tokens: measureOf(samples.map((it) => it.usage.input_tokens)),
+    cached_tokens: measureOf(samples.map((it) => it.usage.cached_tokens)),
+    output_tokens: measureOf(samples.map((it) => it.usage.output_tokens)),
+    cost_usd: measureOf(samples.map((it) => it.usage.cost_usd)),
+    refused_calls: graded.reduce((total, it) => total + it.refused_calls, 0),
+    funnel: funnelOf(graded),
+    recovery: recoveryOf(graded),
+  };
+}
+
+function behaviorsOf(graded: readonly Sample[]): Cell["behaviors"] {
+  const counts = new Map<string, number>();
+  for (const { behavior } of graded) {
+    if (behavior !== null) counts.set(behavior, (counts.get(behavior) ?? 0) + 1);
+  }
+  return Object.fromEntries([...counts].sort(([a, x], [b, y]) => y - x || a.localeCompare(b)));
+}
+
+function byTries(pass: Count, chance: (pass: Count, tries: number) => number): Record<string, number> {
+  const possible = TRIES.filter((tries) => tries <= pass.n);
+  return Object.fromEntries(possible.map((tries) => [tries, round(chance(pass, tries), 6)]));
+}
+
+function funnelOf(graded: readonly Sample[]): FunnelEntry[] {
+  const entries = new Map<string, FunnelEntry>();
+  for (const [label, value] of graded.flatMap((it) => Object.entries(it.funnel))) {
+    const { total, n } = entries.get(label) ?? { total: 0, n: 0 };
+    const kind = typeof value === "boolean" ? "stage" : "count";
+    entries.set(label, { label, kind, total: total + Number(value), n: n + 1 });
+  }
+  return [...entries.values()];
+}
+
+function recoveryOf(graded: readonly Sample[]): Cell["recovery"] {
+  const hinted = graded.flatMap((it) => it.recovery ?? []);
+  if (hinted.length === 0) return null;
+  const recovered = hinted.filter((it) => it.recovered);
+  const steps = measureOf(recovered.map((it) => it.steps));
+  return { hinted: hinted.length, recovered: recovered.length, steps };
+}

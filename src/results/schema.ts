@@ -1,0 +1,16 @@
+import * as v from "valibot";
+import { CellSchema } from "./cell.ts";
+import { FORMAT, RunInfoSchema } from "./manifest.ts";
+import { RolloutResultSchema } from "./rollout-result.ts";
+
+/** `results.json`. */
+export const ResultsSchema = v.object({
+  format: v.literal(FORMAT),
+  run: RunInfoSchema,
+  planned: v.pipe(v.number(), v.description("How many rollouts the folder is meant to hold")),
+  finished: v.pipe(v.boolean(), v.description("Whether it holds them all")),
+  cells: v.array(CellSchema),
+  rollouts: v.array(RolloutResultSchema),
+});
+
+export type Results = v.InferOutput<typeof ResultsSchema>;

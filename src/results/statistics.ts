@@ -1,0 +1,80 @@
+import * as v from "valibot";
+
+/** The normal quantile behind every 95% interval. */
+export const Z = 1.959963984540054;
+
+const Known = v.nullable(v.number());
+
+export const RateSchema = v.pipe(
+  v.object({ k: v.number(), n: v.number(), rate: Known, low: Known, high: Known }),
+  v.description("k of n, with Wilson's 95% interval. rate, low and high are null when n is 0"),
+);
+
+export const MeasureSchema = v.pipe(
+  v.object({ n: v.number(), total: Known, mean: Known, median: Known }),
+  v.description("A quantity over the n rollouts that reported it. The rest is null when n is 0"),
+);
+
+export type Rate = v.InferOutput<typeof RateSchema>;
+export type Measure = v.InferOutput<typeof MeasureSchema>;
+
+/** `k` successes in `n` trials. */
+export interface Count {
+  k: number;
+  n: number;
+}
+
+export interface Interval {
+  low: number;
+  high: number;
+}
+
+/** Wilson's score interval at 95%, for at least one trial. */
+export function wilson({ k, n }: Count): Interval {
+  const centre = (k + Z ** 2 / 2) / (n + Z ** 2);
+  const reach = (Z * Math.sqrt((k * (n - k)) / n + Z ** 2 / 4)) / (n + Z ** 2);
+  return { low: k === 0 ? 0 : centre - reach, high: k === n ? 1 : centre + reach };
+}
+
+/** The share of true among the scores that apply. */
+export function rateOf(scores: readonly (boolean | null)[]): Rate {
+  const k = scores.filter((score) => score === true).length;
+  const n = scores.filter((score) => score !== null).length;
+  if (n === 0) return { k, n, rate: null, low: null, high: null };
+  const { low, high } = wilson({ k, n });
+  return { k, n, rate: k / n, low: round(low, 4), high: round(high, 4) };
+}
+
+export function measureOf(values: readonly (number | null)[]): Measure {
+  const known = values.filter((value) => value !== null).sort((a, b) => a - b);
+  const n = known.length;
+  if (n === 0) return { n, total: null, mean: null, median: null };
+  const middle = known.slice(Math.floor((n - 1) / 2), Math.floor(n / 2) + 1);
+  return {
+    n,
+    total: round(sum(known), 6),
+    mean: round(sum(known) / n, 6),
+    median: round(sum(middle) / middle.length, 6),
+  };
+}
+
+/** pass^k: the chance that `tries` of these rollouts, drawn without replacement, all pass. */
+export function passAll({ k, n }: Count, tries: number): number {
+  let chance = 1;
+  for (let drawn = 0; drawn < tries; drawn++) chance *= Math.max(0, k - drawn) / (n - drawn);
+  return chance;
+}
+
+/** pass@k: the chance that at least one of them does. */
+export function passAny({ k, n }: Count, tries: number): number {
+  return 1 - passAll({ k: n - k, n }, tries);
+}
+
+export function sum(values: readonly number[]): number {
+  return values.reduce((total, value) => total + value, 0);
+}
+
+export function round(value: number, decimals: number): number {
+  // Adding zero turns -0 into 0.
+  return Number(value.toFixed(decimals)) + 0;
+}

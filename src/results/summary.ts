@@ -1,0 +1,78 @@
+import { type Cell, cellOf, type Sample, sampleOf } from "./cell.ts";
+import type { RolloutResult } from "./rollout-result.ts";
+import type { StoredRun } from "./stored-run.ts";
+
+export type { Cell } from "./cell.ts";
+
+/** Bounds on what is kept for people to read. The journal has the rest. */
+const MAX_REASONS = 50;
+const MAX_REASON_LENGTH = 1000;
+
+export interface Summary {
+  /** In the order of the plan, those with no rollout yet among them. */
+  cells: Cell[];
+  /** Whether the folder holds every rollout that it is meant to. */
+  finished: boolean;
+  /** Why rollouts ended in `error`, the commonest first. */
+  errors: Reason[];
+  /** Why checks were skipped. */
+  skips: Reason[];
+  /** The first failed rollout of each cell that has one. */
+  failures: Reason[];
+}
+
+/** Something that was said of `count` rollouts. */
+export interface Reason {
+  /** The check that was skipped, the behavior of a failure, or `error`. */
+  subject: string;
+  /** It may quote an agent. */
+  text: string;
+  count: number;
+  /** The id of the first. */
+  rollout: string;
+}
+
+/** Adds up a run in one pass over its results. */
+export function summarize(run: StoredRun): Summary {
+  const errors = new Reasons();
+  const skips = new Reasons();
+  const failures: Reason[] = [];
+  const cells = run.manifest.cells.map((key) => {
+    const samples: Sample[] = [];
+    let failure: Reason | undefined;
+    for (const result of run.results(key)) {
+      samples.push(sampleOf(result));
+      if (result.status === "error") errors.add(reasonOf(result, "error", result.reason));
+      else for (const skip of skipsOf(result)) skips.add(skip);
+      if (result.status === "fail") failure ??= reasonOf(result, result.behavior ?? "fail", result.reason);
+    }
+    if (failure) failures.push(failure);
+    const scripted = run.manifest.run.agents[key.agent]?.scripted ?? false;
+    return cellOf({ case: key.case, condition: key.condition, agent: key.agent, scripted }, samples);
+  });
+  return { cells, finished: run.finished >= run.planned, errors: errors.list, skips: skips.list, failures };
+}
+
+function skipsOf(result: RolloutResult): Reason[] {
+  const skipped = result.checks.filter((check) => check.status === "skipped");
+  return skipped.map((check) => reasonOf(result, check.name, check.reason));
+}
+
+function reasonOf({ id }: RolloutResult, subject: string, text: string): Reason {
+  return { subject, text: text.slice(0, MAX_REASON_LENGTH), count: 1, rollout: id };
+}
+
+class Reasons {
+  readonly #seen = new Map<string, Reason>();
+
+  add(reason: Reason): void {
+    const key = `${reason.subject}\n${reason.text}`;
+    const earlier = this.#seen.get(key);
+    if (earlier) earlier.count++;
+    else if (this.#seen.size < MAX_REASONS) this.#seen.set(key, reason);
+  }
+
+  get list(): Reason[] {
+    return [...this.#seen.values()].sort((a, b) => b.count - a.count);
+  }
+}
