@@ -14,7 +14,7 @@ export interface StoredRun {
   /** The latest grade of each finished rollout, by cell and then index, read from disk one at a time. */
   results(cell?: CellKey): Iterable<RolloutResult>;
   result(id: string): RolloutResult | undefined;
-  /** Undefined for a rollout that is not finished, or was never started because its agent was refused. */
+  /** Undefined for a rollout that is not finished. */
   record(id: string): RolloutRecord | undefined;
   /** Whether a process is writing the folder now. */
   active(): boolean;

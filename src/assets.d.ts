@@ -1,0 +1,16 @@
+// Files imported `with { type: "text" }`.
+
+declare module "*.py" {
+  const text: string;
+  export default text;
+}
+
+declare module "*.sh" {
+  const text: string;
+  export default text;
+}
+
+declare module "*.css" {
+  const text: string;
+  export default text;
+}

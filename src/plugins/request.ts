@@ -1,0 +1,15 @@
+import type { Use } from "../cases/instance.ts";
+import type { Json } from "../record/json.ts";
+import type { Collected } from "../record/record.ts";
+import type { Check } from "./contracts/check.ts";
+
+/** What a check wants collected, as it reads back from a record. Null if nothing. */
+export function requestOf({ plugin, options }: Use<Check>): Json {
+  if (!plugin.collect) return null;
+  return JSON.parse(JSON.stringify((plugin.request ? plugin.request(options) : options) ?? null));
+}
+
+export function findCollected(collected: readonly Collected[], use: Use<Check>): Collected | undefined {
+  const request = requestOf(use);
+  return collected.find((it) => it.check === use.plugin.name && Bun.deepEquals(it.request, request));
+}

@@ -1,0 +1,69 @@
+import { join } from "node:path";
+import type { RolloutIdentity } from "../record/record.ts";
+import type { CellKey, Manifest, Settings } from "./manifest.ts";
+
+/** Where runs go by default, under the working folder. */
+export const RUNS_FOLDER = "agency-runs";
+
+export const RUN_FILES = {
+  manifest: "run.json",
+  journal: "journal.jsonl",
+  results: "results.json",
+  junit: "junit.xml",
+  cases: "cases",
+  rollouts: "rollouts",
+  earlier: "earlier",
+} as const;
+
+export const ROLLOUT_FILES = {
+  record: "record.json",
+  stream: "stream.jsonl",
+  stderr: "stderr.txt",
+  trajectory: "trajectory.json",
+  live: "live.json",
+} as const;
+
+export function rolloutFolder(dir: string, id: string): string {
+  return join(dir, RUN_FILES.rollouts, id);
+}
+
+export function rolloutId(cell: CellKey, index: number): string {
+  const agent = encodeURIComponent(cell.agent).replaceAll("%3A", "+");
+  return `${cell.case}.${cell.condition}.${agent}.${index}`;
+}
+
+/** The rollouts that a folder is meant to hold, one from each cell in turn, so that a stopped run is balanced. */
+export function* plannedRollouts({
+  cells,
+  run,
+}: {
+  cells: Manifest["cells"];
+  run: { settings: Pick<Settings, "rollouts" | "shard"> };
+}): Generator<RolloutIdentity> {
+  const { rollouts, shard = { index: 1, count: 1 } } = run.settings;
+  // Plain dealing can hand one shard the same cells every time, and so confound a cell with a host.
+  const round = (cells.length * shard.count) / greatestDivisor(cells.length, shard.count);
+  let position = 0;
+  for (let index = 0; index < rollouts; index++) {
+    for (const cell of cells) {
+      const dealtTo = ((position + Math.floor(position / round)) % shard.count) + 1;
+      position++;
+      if (dealtTo !== shard.index) continue;
+      yield {
+        id: rolloutId(cell, index),
+        case: cell.case,
+        condition: cell.condition,
+        agent: cell.agent,
+        index,
+      };
+    }
+  }
+}
+
+export function countPlanned(manifest: Parameters<typeof plannedRollouts>[0]): number {
+  return plannedRollouts(manifest).reduce((count) => count + 1, 0);
+}
+
+function greatestDivisor(a: number, b: number): number {
+  return b === 0 ? a : greatestDivisor(b, a % b);
+}

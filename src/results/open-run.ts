@@ -1,0 +1,125 @@
+import { existsSync, readdirSync, statSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import * as v from "valibot";
+import type { RolloutRecord } from "../record/record.ts";
+import { UsageError } from "../usage-error.ts";
+import { readJson } from "./files.ts";
+import { readJournal, readSpans, type Span } from "./journal.ts";
+import { countPlanned, ROLLOUT_FILES, RUN_FILES, RUNS_FOLDER, rolloutFolder, rolloutId } from "./layout.ts";
+import { isLocked } from "./lock.ts";
+import { type CellKey, FORMAT, type Manifest, ManifestSchema } from "./manifest.ts";
+import type { RolloutResult } from "./rollout-result.ts";
+import type { LiveRollout, StoredRun } from "./stored-run.ts";
+
+/** Opens a run folder to read. Its `results.json` names it too. */
+export function openRun(path: string): StoredRun {
+  return new RunFolder(basename(path) === RUN_FILES.results ? dirname(path) : path);
+}
+
+/** The run under `./agency-runs` that was last written to. */
+export function latestRunDir(cwd: string): string {
+  const root = join(cwd, RUNS_FOLDER);
+  const [latest] = (existsSync(root) ? readdirSync(root) : [])
+    .map((name) => join(root, name))
+    .filter((dir) => existsSync(join(dir, RUN_FILES.manifest)))
+    .map((dir) => ({
+      dir,
+      written: statSync(join(dir, RUN_FILES.journal), { throwIfNoEntry: false })?.mtimeMs ?? 0,
+    }))
+    .sort((a, b) => b.written - a.written);
+  if (!latest)
+    throw new UsageError(
+      `there is no run under ./${RUNS_FOLDER}. Name a run folder, or make one: agency run`,
+    );
+  return latest.dir;
+}
+
+export function readManifest(dir: string): Manifest {
+  const path = join(dir, RUN_FILES.manifest);
+  if (!existsSync(path)) throw new UsageError(`${dir} is not a run folder: it has no ${RUN_FILES.manifest}`);
+  const stored = readJson<{ format?: unknown } | null>(path);
+  const format = stored?.format;
+  if (typeof format === "number" && format > FORMAT) {
+    throw new UsageError(
+      `${dir} has format ${format}, and this release opens up to format ${FORMAT}. Upgrade agency.`,
+    );
+  }
+  const parsed = v.safeParse(ManifestSchema, stored);
+  if (!parsed.success) {
+    const [issue] = parsed.issues;
+    throw new UsageError(`${path} is damaged: ${v.getDotPath(issue) ?? "it is not a JSON object"}`);
+  }
+  if (!existsSync(join(dir, RUN_FILES.journal)))
+    throw new UsageError(`${dir} has lost its ${RUN_FILES.journal}`);
+  return parsed.output;
+}
+
+class RunFolder implements StoredRun {
+  readonly manifest: Manifest;
+  readonly planned: number;
+  readonly #journal: string;
+  /** Results stay on disk, so that memory hardly grows with the run. */
+  readonly #spans = new Map<string, Span>();
+  #readTo = 0;
+
+  constructor(readonly dir: string) {
+    this.manifest = readManifest(dir);
+    this.planned = countPlanned(this.manifest);
+    this.#journal = join(dir, RUN_FILES.journal);
+    this.refresh();
+  }
+
+  get finished(): number {
+    return this.#spans.size;
+  }
+
+  refresh(): boolean {
+    const before = this.#readTo;
+    for (const { start, end, result } of readJournal(this.#journal, before)) {
+      if (result) this.#spans.set(result.id, { start, end });
+      this.#readTo = end;
+    }
+    return this.#readTo > before;
+  }
+
+  results(cell?: CellKey): Iterable<RolloutResult> {
+    return readSpans(this.#journal, this.#spansOf(cell ? [cell] : this.manifest.cells));
+  }
+
+  result(id: string): RolloutResult | undefined {
+    const span = this.#spans.get(id);
+    const [result] = span ? readSpans(this.#journal, [span]) : [];
+    return result;
+  }
+
+  record(id: string): RolloutRecord | undefined {
+    return this.#spans.has(id) ? readRecord(this.dir, id) : undefined;
+  }
+
+  active(): boolean {
+    return isLocked(this.#journal);
+  }
+
+  live(): LiveRollout[] {
+    const root = join(this.dir, RUN_FILES.rollouts);
+    if (!this.active() || !existsSync(root)) return [];
+    return readdirSync(root)
+      .filter((id) => !this.#spans.has(id))
+      .flatMap((id) => readJson<LiveRollout>(join(root, id, ROLLOUT_FILES.live)) ?? [])
+      .sort((a, b) => a.startedAt.localeCompare(b.startedAt));
+  }
+
+  *#spansOf(cells: readonly CellKey[]): Generator<Span> {
+    for (const cell of cells) {
+      for (let index = 0; index < this.manifest.run.settings.rollouts; index++) {
+        const span = this.#spans.get(rolloutId(cell, index));
+        if (span) yield span;
+      }
+    }
+  }
+}
+
+/** A rollout's record if it was written whole, whether or not it has been graded. */
+export function readRecord(dir: string, id: string): RolloutRecord | undefined {
+  return readJson(join(rolloutFolder(dir, id), ROLLOUT_FILES.record));
+}
