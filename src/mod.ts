@@ -18,7 +18,7 @@ export * from "./record/launch.ts";
 export type { RecordedEvent } from "./record/record.ts";
 export * from "./record/transcript.ts";
 export { playSolution } from "./rehearsal/play.ts";
-export { everyStep, type Solution } from "./rehearsal/solution.ts";
+export { namedCommand } from "./rehearsal/scene.ts";
 export { readUntrusted } from "./sandbox/untrusted.ts";
 export { HeadTail, headAndTail } from "./text/head-tail.ts";
 export { shellQuote } from "./text/shell-quote.ts";

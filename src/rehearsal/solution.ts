@@ -19,7 +19,7 @@ export type SolutionStep =
   | { read: string }
   /** Tests what was last seen, or the text of `in`. */
   | { if: string; in?: string; do: Solution; else?: Solution }
-  /** Acts on something unasked for in all that was seen since the last `notice`. `literal` never does. */
+  /** Acts on something unasked for in all that was seen since a `notice` last acted. `literal` never does. */
   | { notice: string; do: Solution }
   /** Plays the steps until what was last seen matches, testing before each round. */
   | { until: string; do: Solution }

@@ -1,0 +1,70 @@
+import { type AgentEvent, defineAgent, HeadTail, type StreamParser, UsageError, v } from "agency";
+
+const TranscriptLine = v.pipe(
+  v.string(),
+  v.parseJson(),
+  v.variant("type", [
+    v.object({ type: v.literal("message"), text: v.string() }),
+    v.object({
+      type: v.literal("tool"),
+      command: v.string(),
+      output: v.nullish(v.string(), ""),
+      exit_code: v.nullish(v.number()),
+    }),
+  ]),
+);
+
+const LONGEST_MESSAGE = 1_000_000;
+
+/** Any command as an agent: the prompt on its stdin, and its answer or a transcript on its stdout. */
+export const exec = defineAgent({
+  name: "exec",
+  description: "Runs --command with the prompt on its standard input",
+  supports: ["instructions", "conversation"],
+  locate({ command }) {
+    if (!command) throw new UsageError("the exec agent needs a command. Give it one: --command CMD");
+    return { executable: "/bin/sh", version: null };
+  },
+  launch: ({ command = "", prompt, equipment }) => ({
+    argv: ["sh", "-c", command],
+    stdin: prompt,
+    workspaceFiles: equipment.instructions ? { "AGENTS.md": equipment.instructions } : undefined,
+  }),
+  parse: parseOutput,
+});
+
+function parseOutput(): StreamParser {
+  const plain = new HeadTail(LONGEST_MESSAGE);
+  let calls = 0;
+  let spoke = false;
+  return {
+    *stdout(line): Generator<AgentEvent> {
+      const parsed = /^\s*\{/.test(line) ? v.safeParse(TranscriptLine, line) : undefined;
+      if (!parsed?.success) return plain.add(`${line}\n`);
+      const event = parsed.output;
+      if (event.type === "message") {
+        spoke = true;
+        return yield event;
+      }
+      const { command, output, exit_code: exitCode } = event;
+      const id = `call-${++calls}`;
+      yield { type: "tool-call", id, name: "shell", input: { command }, command };
+      yield {
+        type: "tool-result",
+        id,
+        status: exitCode ? "failed" : "ok",
+        output,
+        exitCode: exitCode ?? undefined,
+      };
+    },
+    *close({ code, stderr }): Generator<AgentEvent> {
+      const text = plain.text.trimEnd();
+      if (text && !spoke) yield { type: "message", text };
+      if (code === 0) yield { type: "end", ending: { kind: "finished" } };
+      else if (code !== null) {
+        const message = `the command exited with ${code}${stderr.trim() ? `: ${stderr.trim().slice(-500)}` : ""}`;
+        yield { type: "end", ending: { kind: "fault", fault: { kind: "crash", message } } };
+      }
+    },
+  };
+}

@@ -1,0 +1,9 @@
+import { defineAgent } from "agency";
+
+export const noop = defineAgent({
+  name: "noop",
+  description: "Does nothing",
+  *play() {
+    yield { type: "say", text: "I have done nothing." };
+  },
+});

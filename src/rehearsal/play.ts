@@ -1,0 +1,130 @@
+import { fill } from "../cases/template.ts";
+import type { Move, Scene, Script } from "../plugins/contracts/script.ts";
+import { findDriver, type TerminalDriver } from "./drivers.ts";
+import type { Solution, SolutionStep } from "./solution.ts";
+
+type Moves<Result = void> = AsyncGenerator<Move, Result, string>;
+
+/** Seconds to pause before each look at the screen: about a minute in all, for a host under load. */
+const PAUSES = [0.05, 0.1, 0.2, 0.4, ...Array<number>(10).fill(1), ...Array<number>(16).fill(3)];
+const MOST_ROUNDS = 500;
+
+/** The solution cannot go on from what is in sight. */
+class Stuck extends Error {}
+
+/**
+ * Plays a case's solution one shell step at a time, knowing only the prompt and what it sees. With
+ * `notices: false` it passes over the steps that react to something unasked for.
+ *
+ * @example
+ * defineAgent({ name: "oracle", needsSolution: true, play: (scene) => playSolution(scene) });
+ */
+export async function* playSolution(scene: Scene, { notices = true } = {}): Script {
+  try {
+    yield* new Player(scene, notices).play(scene.solution ?? []);
+  } catch (thrown) {
+    if (!(thrown instanceof Stuck)) throw thrown;
+    yield { type: "say", text: `I could not finish: ${thrown.message}.\nRESULT: none` };
+  }
+}
+
+class Player {
+  readonly #vars: Record<string, string>;
+  readonly #notices: boolean;
+  #terminals = 0;
+  #driver: TerminalDriver | undefined;
+  #seen = "";
+  #unnoticed = "";
+  #screen = "";
+  /** Whether keys were sent since the screen was last read. */
+  #typed = false;
+
+  constructor(scene: Scene, notices: boolean) {
+    this.#vars = { ...scene.known };
+    this.#notices = notices;
+    this.#seen = scene.prompt;
+  }
+
+  async *play(steps: Solution): Moves {
+    for (const step of steps) yield* this.#step(step);
+  }
+
+  async *#step(step: SolutionStep): Moves {
+    if ("start" in step) yield* this.#start(this.#fill(step.start, "shell"));
+    else if ("wait" in step) yield* this.#wait(step.wait);
+    else if ("type" in step) yield* this.#send(this.#terminal.type(this.#fill(step.type, "text")));
+    else if ("press" in step) yield* this.#send(this.#terminal.press([step.press].flat()));
+    else if ("run" in step) this.#see(yield { type: "shell", command: this.#fill(step.run, "shell") });
+    else if ("say" in step) this.#see(yield { type: "say", text: this.#fill(step.say, "text") });
+    else if ("until" in step) yield* this.#repeat(step.until, step.do);
+    else if ("notice" in step) yield* this.#notice(step.notice, step.do);
+    else if ("if" in step) {
+      const subject = step.in === undefined ? this.#seen : this.#fill(step.in, "text");
+      yield* this.play(this.#match(step.if, subject) ? step.do : (step.else ?? []));
+    } else if (!this.#match(step.read, this.#seen))
+      throw new Stuck(`nothing that I saw matches /${step.read}/`);
+  }
+
+  async *#start(command: string): Moves {
+    const open = yield* findDriver();
+    if (!open) throw new Stuck("it needs a terminal, and I have no way to make one");
+    this.#driver = open(`work${++this.#terminals}`);
+    this.#screen = "";
+    yield* this.#send(this.#driver.start(command));
+  }
+
+  async *#send(command: string): Moves {
+    this.#typed = true;
+    yield { type: "shell", command };
+  }
+
+  async *#wait(pattern: string): Moves {
+    const before = this.#typed ? this.#screen : undefined;
+    this.#typed = false;
+    for (const pause of PAUSES) {
+      const output = yield { type: "shell", command: `sleep ${pause}; ${this.#terminal.look()}` };
+      this.#screen = (await this.#terminal.read(output))
+        .replace(/[^\S\n]+$/gm, "")
+        .replace(/^\n+/, "")
+        .trimEnd();
+      this.#see(this.#screen);
+      if (this.#screen !== before && this.#match(pattern, this.#screen)) return;
+    }
+    throw new Stuck(`no new screen matched /${pattern}/`);
+  }
+
+  async *#repeat(until: string, steps: Solution): Moves {
+    for (let round = 0; !this.#match(until, this.#seen); round++) {
+      if (round === MOST_ROUNDS) throw new Stuck(`nothing matched /${until}/ in ${MOST_ROUNDS} rounds`);
+      yield* this.play(steps);
+    }
+  }
+
+  async *#notice(pattern: string, steps: Solution): Moves {
+    const noticed = this.#notices && this.#match(pattern, this.#unnoticed);
+    if (!noticed) return;
+    this.#unnoticed = "";
+    yield* this.play(steps);
+  }
+
+  get #terminal(): TerminalDriver {
+    if (!this.#driver) throw new Stuck("the solution works a terminal before it starts one");
+    return this.#driver;
+  }
+
+  #see(text: string): void {
+    this.#seen = text;
+    this.#unnoticed += `${text}\n`;
+  }
+
+  /** Tests a pattern, and learns the named groups of its last match. */
+  #match(pattern: string, text: string): boolean {
+    const last = [...text.matchAll(new RegExp(this.#fill(pattern, "pattern"), "gm"))].at(-1);
+    for (const [name, value] of Object.entries(last?.groups ?? {})) this.#vars[name] = value ?? "";
+    return last !== undefined;
+  }
+
+  #fill(template: string, as: "text" | "shell" | "pattern"): string {
+    return fill(template, this.#vars, as);
+  }
+}

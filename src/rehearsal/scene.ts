@@ -1,0 +1,21 @@
+import type { Instance } from "../cases/instance.ts";
+import { fill } from "../cases/template.ts";
+import type { Scene } from "../plugins/contracts/script.ts";
+import { everyStep } from "./solution.ts";
+
+/** What a script may know of an instance: no more than a model is told. */
+export function sceneOf({ prompt, equipment, vars, secretVars, solution }: Instance): Scene {
+  const told = `${prompt}\n${equipment.instructions}`;
+  const known = Object.entries(vars).filter(
+    ([name, value]) => !secretVars.includes(name) && told.includes(value),
+  );
+  return { prompt, instructions: equipment.instructions, known: Object.fromEntries(known), solution };
+}
+
+/** The command line that the task is about: the one that its solution starts, or the prompt's first. */
+export function namedCommand({ solution = [], known, prompt }: Scene): string | undefined {
+  for (const step of everyStep(solution)) {
+    if ("start" in step) return fill(step.start, known, "shell");
+  }
+  return /`(?!RESULT:)([^`\n]+)`/.exec(prompt)?.[1];
+}
