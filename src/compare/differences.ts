@@ -1,0 +1,50 @@
+import type { Pair, Side } from "./pairs.ts";
+
+/** Something other than the score that is not the same on both sides. */
+export interface Difference {
+  what: string;
+  a: string;
+  b: string;
+}
+
+/** Everything that could explain a verdict, each thing once. */
+export function differencesOf(pairs: readonly Pair[]): Difference[] {
+  const found = pairs.flatMap((pair) => {
+    const [factsA, factsB] = [factsOf(pair.a), factsOf(pair.b)];
+    // A fact that one side lacks is about a name that it does not share, or about a cell that is still empty.
+    return [...factsA].flatMap(([what, a]) => {
+      const b = factsB.get(what) ?? a;
+      return a === b ? [] : [{ what, a, b }];
+    });
+  });
+  return [...new Map(found.map((difference) => [JSON.stringify(difference), difference])).values()];
+}
+
+function factsOf({ run, cell }: Side): Map<string, string> {
+  const { case_hashes, condition_hashes, agents, versions, sandbox, seed, settings } = run.manifest.run;
+  const [models, cliVersions] = [new Set<string>(), new Set<string>()];
+  for (const { model, cli_version } of run.results(cell)) {
+    if (model) models.add(model);
+    if (cli_version) cliVersions.add(cli_version);
+  }
+  const listed = (values: Set<string>): string | undefined => [...values].sort().join(", ") || undefined;
+  const facts = {
+    agent: cell.agent,
+    condition: cell.condition,
+    [`case hash of ${cell.case}`]: case_hashes[cell.case],
+    [`condition hash of ${cell.condition}`]: condition_hashes[cell.condition],
+    model: listed(models) ?? (cell.pass.n > 0 ? "unknown" : undefined),
+    "CLI version":
+      listed(cliVersions) ?? agents[cell.agent]?.version ?? (cell.pass.n > 0 ? "unknown" : undefined),
+    "agency version": versions.agency,
+    sandbox,
+    seed,
+    "--command": settings.command ?? "none",
+    "--timeout": `${settings.timeout_ms / 1000}s`,
+    "--max-turns": `${settings.max_turns ?? "none"}`,
+    "--judge": settings.judge ?? "none",
+    "--user-model": settings.user_model ?? "none",
+    rubric: settings.rubric ?? settings.rubric_name ?? "default",
+  };
+  return new Map(Object.entries(facts).filter((fact): fact is [string, string] => fact[1] !== undefined));
+}
