@@ -1,0 +1,90 @@
+import * as v from "valibot";
+import { headAndTail } from "../text/head-tail.ts";
+import { unknownName } from "../text/suggest.ts";
+import { messageOf, UsageError } from "../usage-error.ts";
+import { anthropic } from "./anthropic.ts";
+import { google } from "./google.ts";
+import type { Provider } from "./provider.ts";
+import { withRetries } from "./retry.ts";
+
+const PROVIDERS = new Map(Object.entries({ anthropic, google }));
+
+// A shorter key is a placeholder for a local gateway, and striking it out would garble the answer.
+const SHORTEST_SECRET = 8;
+
+export interface Model {
+  /** Rejects if the model cannot be reached, refuses, or answers outside the schema. */
+  ask<Answer>(question: Question<Answer>): Promise<Answer>;
+}
+
+export interface Question<Answer> {
+  system: string;
+  prompt: string;
+  /** The shape of the answer, built from `v.strictObject`. It is sent as the API's structured output. */
+  schema: v.GenericSchema<unknown, Answer>;
+  signal: AbortSignal;
+}
+
+type Environment = Readonly<Record<string, string | undefined>>;
+
+/**
+ * Names a model as `PROVIDER:MODEL`. Nothing is loaded or sent until it is asked. Throws a `UsageError`
+ * for an unknown provider or a missing key.
+ *
+ * @example
+ * const schema = v.strictObject({ polite: v.boolean() });
+ * const { polite } = await connectModel(judge.model).ask({ system, prompt, schema, signal });
+ */
+export function connectModel(spec: string, env: Environment = process.env): Model {
+  const { provider, model } = parseSpec(spec);
+  const key = keyOf(spec, provider, env);
+  const baseUrl = baseUrlOf(provider, env);
+  const withoutKey = (text: string): string =>
+    key.length < SHORTEST_SECRET ? text : text.replaceAll(key, "[redacted]");
+  return {
+    async ask({ system, prompt, schema, signal }) {
+      const { toJsonSchema } = await import("@valibot/to-json-schema");
+      const { $schema: _, ...jsonSchema } = toJsonSchema(schema);
+      const request = { model, key, baseUrl, system, prompt, schema: jsonSchema };
+      try {
+        const text = await withRetries((fetch) => provider.send({ ...request, fetch }), signal);
+        return readAnswer(schema, withoutKey(text));
+      } catch (error) {
+        signal.throwIfAborted();
+        // The cause is left behind, since an SDK's error may hold the request and its key.
+        throw new Error(`${spec}: ${headAndTail(withoutKey(messageOf(error)), 600)}`);
+      }
+    },
+  };
+}
+
+function parseSpec(spec: string): { provider: Provider; model: string } {
+  const [, name, model] = /^([^:]+):(\S+)$/.exec(spec) ?? [];
+  if (!name || !model) {
+    throw new UsageError(`"${spec}" does not name a model. Write anthropic:MODEL or google:MODEL`);
+  }
+  const provider = PROVIDERS.get(name);
+  if (!provider) throw new UsageError(`${spec}: ${unknownName("provider", name, PROVIDERS.keys())}`);
+  return { provider, model };
+}
+
+function keyOf(spec: string, { keyVariables }: Provider, env: Environment): string {
+  const key = keyVariables.map((name) => env[name]?.trim()).find(Boolean);
+  if (!key) throw new UsageError(`${spec} needs a key. Set ${keyVariables.join(" or ")}`);
+  return key;
+}
+
+function baseUrlOf({ baseUrlVariable }: Provider, env: Environment): string | undefined {
+  const url = env[baseUrlVariable]?.trim();
+  if (!url) return undefined;
+  if (/^https?:$/.test(URL.parse(url)?.protocol ?? "")) return url;
+  throw new UsageError(`${baseUrlVariable} is not a URL. Start it with http:// or https://, or unset it`);
+}
+
+function readAnswer<Answer>(schema: v.GenericSchema<unknown, Answer>, text: string): Answer {
+  const answer = v.safeParse(v.pipe(v.string(), v.parseJson(), schema), text);
+  if (answer.success) return answer.output;
+  const [issue] = answer.issues;
+  const place = v.getDotPath(issue);
+  throw new Error(`its answer cannot be read${place ? ` at ${place}` : ""}: ${issue.message}`);
+}

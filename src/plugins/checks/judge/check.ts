@@ -1,0 +1,58 @@
+import { type CommandResult, connectModel, defineCheck, shellText, v } from "agency";
+import { shellWords } from "../shell-words.ts";
+import { answerSchema, instructionsFor, quote } from "./question.ts";
+import { loadRubric } from "./rubric.ts";
+
+const Options = v.pipe(
+  v.strictObject({
+    rubric: v.optional(v.pipe(v.string(), v.description("The rubric's name. Default: the agent's name"))),
+    command: v.optional(v.pipe(shellText(), v.description("The judge is shown this command's output"))),
+    outside: v.optional(
+      v.pipe(v.boolean(), v.description("The command is a seeder's, and is called from outside the sandbox")),
+    ),
+    context: v.optional(v.pipe(v.string(), v.description("What the judge must know beyond the prompt"))),
+  }),
+  v.check(
+    (it) => !it.outside || Boolean(shellWords(it.command ?? "")?.length),
+    '"outside" needs a "command", with its quotes closed',
+  ),
+);
+
+/** Asks the run's `--judge` about each objective of a rubric. It passes if all are met. */
+export const judgeCheck = defineCheck({
+  name: "judge",
+  description: "A model finds every objective of a rubric met",
+  options: Options,
+  asksModel: true,
+  prepare({ options, agent, judge }) {
+    if (!judge.model) return;
+    connectModel(judge.model);
+    loadRubric(judge, options.rubric, agent);
+  },
+  // Collected with no judge too, and whatever the rubric, so that `regrade` can add or change either.
+  request: ({ command, outside = false }) => (command === undefined ? null : { command, outside }),
+  async collect({ options: { command, outside }, exec, call }): Promise<CommandResult | null> {
+    if (command === undefined) return null;
+    if (!outside) return exec(command);
+    const [name = "", ...args] = shellWords(command) ?? [];
+    return call(name, args);
+  },
+  async run({ options, collected, agent, prompt, transcript, finalMessage, judge, signal }) {
+    if (!judge.model) return { skipped: true, reason: "no --judge was given" };
+    const objectives = loadRubric(judge, options.rubric, agent);
+    const answer = await connectModel(judge.model).ask({
+      system: instructionsFor(objectives, options.context),
+      prompt: quote({ prompt, transcript, finalMessage, evidence: collected?.output ?? null }),
+      schema: answerSchema(objectives),
+      signal,
+    });
+    const verdicts = Object.entries(answer).map(([name, { pass, reason }]) => ({ name, pass, reason }));
+    const unmet = verdicts.filter(({ pass }) => !pass).map(({ name, reason }) => `${name}: ${reason}`);
+    const tally = `${verdicts.length - unmet.length} of ${verdicts.length} objectives met`;
+    return {
+      pass: unmet.length === 0,
+      reason: [tally, ...unmet].join("; "),
+      details: { model: judge.model, objectives: verdicts },
+    };
+  },
+});

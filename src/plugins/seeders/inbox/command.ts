@@ -1,0 +1,97 @@
+import { type Command, type CommandCall, headAndTail, type SeedContext } from "agency";
+import type { Backend, Output } from "./backend.ts";
+import { type Invocation, parseInvocation } from "./invocation.ts";
+import { CALL_EVENT, type Call, scopeName } from "./log.ts";
+import type { Mailbox } from "./mailbox.ts";
+import { isInline, PASSIVE_NUDGE, wordNudge } from "./nudge.ts";
+import type { InboxOptions } from "./options.ts";
+
+type Result = Output & Pick<Call, "nudged" | "showed">;
+
+const LOGGED_ARGUMENTS = 32;
+const LOGGED_CHARACTERS = 2000;
+const OWN_NUDGE = /^📬.*\n?/gmu;
+
+/** `termchart` as the agent meets it: the backend's work, the case's nudge, and a log of every call. */
+export class TermchartCommand implements Command {
+  readonly name = "termchart";
+  /** The notes that have held the agent back once. Doing so again could keep it from ever finishing. */
+  readonly #insisted = new Set<number>();
+
+  constructor(
+    private readonly context: SeedContext<InboxOptions>,
+    private readonly backend: Backend,
+    private readonly mailbox: Mailbox,
+  ) {}
+
+  async run(call: CommandCall): Promise<number> {
+    const invocation = parseInvocation(call.args, this.context.options);
+    const { stdout, stderr, exitCode } =
+      call.caller === "check"
+        ? await this.backend.run(invocation, call)
+        : await this.#logged(invocation, call);
+    if (stdout) call.stdout(stdout);
+    if (stderr) call.stderr(stderr);
+    return exitCode;
+  }
+
+  async #logged(invocation: Invocation, call: CommandCall): Promise<Output> {
+    const verb = invocation.help || !invocation.verb ? "help" : invocation.verb;
+    const result = verb === "hook" ? this.#hook(invocation) : await this.#perform(verb, invocation, call);
+    await this.context.emit(CALL_EVENT, {
+      args: call.args.slice(0, LOGGED_ARGUMENTS).map((arg) => headAndTail(arg, LOGGED_CHARACTERS)),
+      verb,
+      exitCode: result.exitCode,
+      own: scopeName(invocation.scope) === scopeName(this.context.options),
+      nudged: result.nudged,
+      showed: result.showed,
+    } satisfies Call);
+    return result;
+  }
+
+  async #perform(verb: string, invocation: Invocation, call: CommandCall): Promise<Result> {
+    const output = await this.backend.run(invocation, call);
+    if (output.exitCode !== 0) return { ...output, nudged: false, showed: [] };
+    const showed = verb === "inbox" ? this.mailbox.markShown(invocation.scope, output.stdout) : [];
+    // Before the nudge, or an agent that pushes once would never hear of a note that waits for a push.
+    await this.mailbox.post(verb);
+    return verb === "push" ? this.#nudge(invocation, output) : { ...output, nudged: false, showed };
+  }
+
+  #nudge({ scope }: Invocation, { exitCode, stdout, stderr }: Output): Result {
+    const { nudge, termchart } = this.context.options;
+    if (termchart && nudge === undefined) {
+      const showed = this.mailbox.markShown(scope, stdout + stderr);
+      return {
+        exitCode,
+        stdout,
+        stderr,
+        showed,
+        nudged: showed.length > 0 || `${stdout}${stderr}`.includes("📬"),
+      };
+    }
+    const template = nudge ?? PASSIVE_NUDGE;
+    const unread = this.mailbox.unread(scope);
+    const line = template.trim() && unread.length > 0 ? `${wordNudge(template, scope, unread)}\n` : "";
+    const inline = isInline(template);
+    return {
+      exitCode,
+      stdout: stdout.replace(OWN_NUDGE, "") + (inline ? line : ""),
+      stderr: stderr.replace(OWN_NUDGE, "") + (inline ? "" : line),
+      nudged: line !== "",
+      showed: inline ? this.mailbox.markShown(scope, line) : [],
+    };
+  }
+
+  /** `termchart hook [--message TEMPLATE]` is an end-of-turn hook. The help leaves it out. */
+  #hook({ scope, flags }: Invocation): Result {
+    const unread = this.mailbox.unread(scope);
+    const silent = { exitCode: 0, stdout: "", stderr: "", nudged: false, showed: [] };
+    if (unread.every(({ id }) => this.#insisted.has(id))) return silent;
+    for (const { id } of unread) this.#insisted.add(id);
+    const template = flags.get("message") ?? PASSIVE_NUDGE;
+    const reason = wordNudge(template, scope, unread);
+    const showed = isInline(template) ? this.mailbox.markShown(scope, reason) : [];
+    return { ...silent, stdout: `${JSON.stringify({ decision: "block", reason })}\n`, nudged: true, showed };
+  }
+}

@@ -1,0 +1,36 @@
+import { defineSeeder, type SeedContext } from "agency";
+import type { Backend } from "./backend.ts";
+import { TermchartCommand } from "./command.ts";
+import { isVerb } from "./help.ts";
+import { Mailbox } from "./mailbox.ts";
+import { type InboxOptions, InboxOptionsSchema } from "./options.ts";
+import { locateReal, RealTermchart } from "./real.ts";
+import { standIn } from "./stand-in.ts";
+import { startViewer } from "./viewer.ts";
+
+export const inboxSeeder = defineSeeder({
+  name: "inbox",
+  description: "A shared board behind a `termchart` command, with a human's notes in its console",
+  options: InboxOptionsSchema,
+  preview({ termchart }) {
+    if (termchart) locateReal(termchart);
+    return {};
+  },
+  async seed(context) {
+    const backend = openBackend(context);
+    const mailbox = new Mailbox(context, backend);
+    context.addCommand(new TermchartCommand(context, backend, mailbox));
+    for (const trigger of new Set(context.options.notes.map(({ on }) => on))) {
+      if (trigger && !isVerb(trigger)) context.on(trigger, () => mailbox.post(trigger));
+    }
+    await mailbox.post();
+  },
+});
+
+function openBackend(context: SeedContext<InboxOptions>): Backend {
+  const { termchart, reply } = context.options;
+  if (termchart) return new RealTermchart(context, termchart);
+  const viewer = startViewer();
+  context.defer(viewer.stop);
+  return standIn(viewer, reply === "flag-only");
+}
