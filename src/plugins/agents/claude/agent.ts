@@ -1,0 +1,17 @@
+import { defineAgent } from "agency";
+import { locateCli } from "../locate.ts";
+import { claudeCredentials } from "./credentials.ts";
+import { launchClaude } from "./launch.ts";
+import { ClaudeParser } from "./parse.ts";
+import { claudeWire } from "./rehearse.ts";
+
+export const claude = defineAgent({
+  name: "claude",
+  description: "Claude Code",
+  supports: ["instructions", "skills", "mcp", "hooks", "conversation", "turn-limit", "model"],
+  locate: (host) => locateCli({ name: "claude", package: "@anthropic-ai/claude-code" }, host),
+  credentials: claudeCredentials,
+  launch: launchClaude,
+  parse: (context) => new ClaudeParser(context),
+  wire: claudeWire,
+});

@@ -1,0 +1,142 @@
+import {
+  type AgentEvent,
+  type Exit,
+  type Fault,
+  type ParseContext,
+  type StreamParser,
+  type Usage,
+  v,
+} from "agency";
+import { endWith, faultOfStatus, NO_ANSWER } from "../api-fault.ts";
+import { fitting, readJsonLine } from "../json-line.ts";
+import { addTokens, type Tokens } from "../token-usage.ts";
+import { ClaudeEvent, type EventOf, readBashResult } from "./stream.ts";
+
+const ShellInput = v.object({ command: v.string() });
+
+/** Claude's own names for errors. They say more than the status: an empty balance is a 400. */
+const KINDS: Readonly<Record<string, Fault["kind"]>> = {
+  authentication_failed: "refused",
+  oauth_org_not_allowed: "refused",
+  billing_error: "refused",
+  model_not_found: "refused",
+  rate_limit: "transient",
+  overloaded: "transient",
+  server_error: "transient",
+};
+
+export class ClaudeParser implements StreamParser {
+  /** The usage that `result` events have confirmed. */
+  #settled: Usage;
+  /** Since then, by message: each block of a message repeats its usage. */
+  readonly #unsettled = new Map<string | undefined, Tokens>();
+  readonly #toolNames = new Map<string, string>();
+  #lastText: string | undefined;
+  #apiError: string | undefined;
+  #reachedApi = false;
+
+  constructor({ earlier }: ParseContext) {
+    this.#settled = earlier;
+  }
+
+  stdout(line: string): Iterable<AgentEvent> {
+    const event = readJsonLine(ClaudeEvent, line);
+    switch (event?.type) {
+      case "system":
+        return this.#system(event);
+      case "assistant":
+        return this.#assistant(event);
+      case "user":
+        return this.#user(event);
+      case "result":
+        return this.#result(event);
+      default:
+        return [];
+    }
+  }
+
+  close({ code }: Exit): AgentEvent[] {
+    return code === null && !this.#reachedApi ? [NO_ANSWER] : [];
+  }
+
+  *#system(event: EventOf<"system">): Iterable<AgentEvent> {
+    if (event.subtype === "init") {
+      yield { type: "session", id: event.session_id, model: event.model, version: event.claude_code_version };
+    } else if (event.subtype === "api_retry") {
+      this.#reachedApi = true;
+      const { error, error_status: status } = event;
+      const message = status ? `the API answered ${status} (${error})` : "the API could not be reached";
+      yield { type: "retrying", fault: apiFault(error, status, message, "transient") };
+    }
+  }
+
+  *#assistant({ message, parent_tool_use_id: parent, error }: EventOf<"assistant">): Iterable<AgentEvent> {
+    this.#reachedApi = true;
+    if (!parent) this.#apiError = error;
+    // The CLI words its own errors as if the model had.
+    if (error || message.model === "<synthetic>") return;
+    for (const block of message.content) {
+      if (block.type === "tool_use") {
+        const { id, name, input } = block;
+        this.#toolNames.set(id, name);
+        yield { type: "tool-call", id, name, input, command: fitting(ShellInput, input)?.command };
+      } else if (block.type === "text" && !parent && block.text.trim()) {
+        // A subagent's words go to the agent, never to the user.
+        this.#lastText = block.text;
+        yield { type: "message", text: block.text };
+      }
+    }
+    if (message.usage && !parent) {
+      this.#unsettled.set(message.id, message.usage);
+      yield { type: "usage", usage: addTokens(this.#settled, this.#unsettled.values()) };
+    }
+  }
+
+  *#user(event: EventOf<"user">): Iterable<AgentEvent> {
+    for (const block of event.message.content) {
+      // A subagent's prompt is the agent's own writing.
+      if (block.type === "text" && (event.isSynthetic || !event.parent_tool_use_id)) {
+        yield { type: "context", text: block.text };
+      }
+      if (block.type !== "tool_result") continue;
+      const { tool_use_id: id, content, is_error: failed = false } = block;
+      const name = this.#toolNames.get(id);
+      const decision = event.tool_result_meta?.find((it) => it.id === id)?.permission_decision.decision;
+      const status = !failed ? "ok" : decision === "reject" ? "refused" : "failed";
+      const result = name === "Bash" ? readBashResult(content, failed) : { output: content };
+      yield { type: "tool-result", id, status, ...result };
+      if (name === "ToolSearch") yield { type: "context", text: content };
+    }
+  }
+
+  *#result(event: EventOf<"result">): Iterable<AgentEvent> {
+    this.#reachedApi = true;
+    // The tokens are this turn's, but the cost is the whole conversation's.
+    const tokens = addTokens(this.#settled, event.usage ? [event.usage] : this.#unsettled.values());
+    this.#settled = { ...tokens, costUsd: event.total_cost_usd ?? tokens.costUsd };
+    this.#unsettled.clear();
+    yield { type: "usage", usage: this.#settled };
+
+    if (event.subtype === "error_max_turns") {
+      yield { type: "end", ending: { kind: "limit", limit: "turns" } };
+    } else if (event.is_error || event.subtype !== "success") {
+      const message = event.result || event.errors?.join("; ") || event.subtype;
+      // An API error with neither a status nor a name is a lost connection.
+      const otherwise = this.#apiError === "unknown" ? "transient" : "crash";
+      yield endWith(apiFault(this.#apiError, event.api_error_status, message, otherwise));
+    } else {
+      if (event.result && event.result !== this.#lastText) yield { type: "message", text: event.result };
+      yield { type: "end", ending: { kind: "finished" } };
+    }
+  }
+}
+
+function apiFault(
+  name: string | undefined,
+  status: number | undefined,
+  message: string,
+  otherwise: Fault["kind"],
+): Fault {
+  const fault = status ? faultOfStatus(status, message) : { kind: otherwise, message };
+  return { ...fault, kind: KINDS[name ?? ""] ?? fault.kind };
+}

@@ -1,0 +1,17 @@
+import { defineAgent } from "agency";
+import { locateCli } from "../locate.ts";
+import { codexCredentials } from "./credentials.ts";
+import { launchCodex } from "./launch.ts";
+import { CodexParser } from "./parse.ts";
+import { codexWire } from "./rehearse.ts";
+
+export const codex = defineAgent({
+  name: "codex",
+  description: "Codex CLI",
+  supports: ["instructions", "skills", "mcp", "hooks", "conversation", "model"],
+  locate: (host) => locateCli({ name: "codex", package: "@openai/codex" }, host),
+  credentials: codexCredentials,
+  launch: launchCodex,
+  parse: (context) => new CodexParser(context),
+  wire: codexWire,
+});

@@ -1,0 +1,67 @@
+import type { AgentLaunch, Json, LaunchContext } from "agency";
+import { commandHook, equipmentFiles, jsonFile, mcpServers } from "../equipment-files.ts";
+import { apiKeyOf } from "./credentials.ts";
+import { toToml } from "./toml.ts";
+
+export function launchCodex(context: LaunchContext): AgentLaunch {
+  const { installation, equipment, model, session, rehearsal } = context;
+  const { endOfTurn } = equipment.hooks;
+  return {
+    argv: [
+      installation.executable,
+      ...(session ? ["exec", "resume", session] : ["exec"]),
+      ...["--json", "--skip-git-repo-check", "--dangerously-bypass-approvals-and-sandbox"],
+      // Without this, the hook is skipped in silence.
+      ...(endOfTurn ? ["--dangerously-bypass-hook-trust"] : []),
+      ...(model ? ["--model", model] : []),
+      "-",
+    ],
+    stdin: context.prompt,
+    env: rehearsal && { CODEX_API_KEY: rehearsal.key },
+    homeFiles: {
+      ".codex/config.toml": config(context),
+      ...(endOfTurn && { ".codex/hooks.json": jsonFile({ hooks: { Stop: commandHook(endOfTurn) } }) }),
+      ...equipmentFiles(equipment, { instructions: ".codex/AGENTS.md", skills: ".agents/skills" }),
+    },
+  };
+}
+
+// Features go here and not in `--disable`, which a release that lacks one of them would refuse.
+function config(context: LaunchContext): string {
+  const { equipment } = context;
+  const provider = providerOf(context);
+  return toToml({
+    check_for_update_on_startup: false,
+    analytics: { enabled: false },
+    // A login shell resets PATH, which the other CLIs' shells do not.
+    ...(!equipment.asShipped && { allow_login_shell: false }),
+    features: {
+      plugins: false,
+      // It would write the environment, and so the key, to a file.
+      shell_snapshot: false,
+      unbounded_connection_retries: false,
+      ...(!equipment.asShipped && { unified_exec_tty: false }),
+      ...(equipment.skills.length > 0 && { omit_skill_descriptions: false }),
+    },
+    model_provider: provider && "api",
+    model_providers: { api: provider },
+    mcp_servers: mcpServers(equipment, { required: true, omit_tools_from: ["deferred"] }),
+  });
+}
+
+/** The built-in provider takes no cap on retries, so a key always goes through one of ours. */
+function providerOf({ env, rehearsal }: LaunchContext): Json | undefined {
+  if (!rehearsal && !apiKeyOf(env)) return undefined;
+  const url = rehearsal ? `${rehearsal.url}/v1` : env.OPENAI_BASE_URL;
+  return {
+    // By this name Codex knows that the API has all of OpenAI's extensions.
+    name: url ? "API" : "OpenAI",
+    base_url: url || "https://api.openai.com/v1",
+    env_key: "CODEX_API_KEY",
+    env_http_headers: { "OpenAI-Organization": "OPENAI_ORGANIZATION", "OpenAI-Project": "OPENAI_PROJECT" },
+    wire_api: "responses",
+    // Retries of a request are silent. Those of a stream are reported, and cover the same faults.
+    request_max_retries: 0,
+    stream_max_retries: 5,
+  };
+}

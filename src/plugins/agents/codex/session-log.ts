@@ -1,0 +1,99 @@
+import { type AgentEvent, type Json, v } from "agency";
+import { readHomeLog } from "../home-log.ts";
+import { AnyJson, lenient, readJsonLine } from "../json-line.ts";
+import { CodexTokens, hookReason, readExecResult, Texts } from "./stream.ts";
+
+const Payload = v.variant("type", [
+  v.object({ type: v.literal("task_started") }),
+  v.object({
+    type: v.literal("thread_settings_applied"),
+    thread_settings: v.object({ model: v.string() }),
+  }),
+  v.object({ type: v.literal("token_count"), info: v.object({ total_token_usage: CodexTokens }) }),
+  v.object({ type: v.literal("message"), role: v.string(), content: Texts }),
+  v.object({
+    type: v.picklist(["function_call", "custom_tool_call"]),
+    call_id: v.string(),
+    name: v.string(),
+    arguments: lenient(v.string()),
+    input: lenient(v.string()),
+  }),
+  v.object({
+    type: v.picklist(["function_call_output", "custom_tool_call_output"]),
+    call_id: v.string(),
+    output: Texts,
+  }),
+]);
+type Payload = v.InferOutput<typeof Payload>;
+type Call = Extract<Payload, { name: string }>;
+
+const Entry = v.object({ payload: Payload });
+const ExecArguments = v.object({ cmd: v.string() });
+const REFUSAL = /\brejected\b|\bblocked by policy\b|\bTTY execution is disabled\b/i;
+
+/**
+ * Reads what Codex's stream leaves out from the log in its home: the model, hooks' reasons, keys
+ * sent to a running command, refused commands, and the tokens of a turn that was cut off.
+ */
+export class SessionLog {
+  readonly #home: string;
+  readonly #thread: string;
+  readonly #calls = new Map<string, Call>();
+  /** How many entries of this turn have been read. */
+  #read = 0;
+
+  constructor(home: string, thread: string) {
+    this.#home = home;
+    this.#thread = thread;
+  }
+
+  /** What is new in this turn, up to the agent's message with this text, or else to the end. */
+  *catchUp(message?: string): Iterable<AgentEvent> {
+    const lines = readHomeLog(this.#home, ".codex/sessions/*/*/*/rollout-*.jsonl", this.#thread);
+    const entries = lines.flatMap((line) => readJsonLine(Entry, line)?.payload ?? []);
+    const start = Math.max(
+      0,
+      entries.findLastIndex(({ type }) => type === "task_started"),
+    );
+    for (const entry of entries.slice(start + this.#read)) {
+      this.#read++;
+      if (entry.type === "message" && entry.role === "assistant" && entry.content === message) return;
+      yield* this.#events(entry);
+    }
+  }
+
+  *#events(entry: Payload): Iterable<AgentEvent> {
+    if (entry.type === "thread_settings_applied") {
+      yield { type: "session", model: entry.thread_settings.model };
+    } else if (entry.type === "token_count") {
+      yield { type: "usage", usage: entry.info.total_token_usage };
+    } else if (entry.type === "message") {
+      const text = entry.role === "user" ? hookReason(entry.content) : undefined;
+      if (text) yield { type: "context", text };
+    } else if ("name" in entry) {
+      this.#calls.set(entry.call_id, entry);
+    } else if ("output" in entry) {
+      const call = this.#calls.get(entry.call_id);
+      if (call) yield* omittedCall(call, entry.output);
+    }
+  }
+}
+
+function* omittedCall(call: Call, result: string): Iterable<AgentEvent> {
+  const { call_id: id, name } = call;
+  const ran = readExecResult(result);
+  // Newer models call every tool from a script, of which the stream shows only the commands that start.
+  const script = name === "exec" ? (call.input ?? "") : undefined;
+  const failed = script === undefined ? !ran : result.startsWith("Script failed");
+  const omitted =
+    script === undefined
+      ? name === "write_stdin" || (name === "exec_command" && failed)
+      : failed || script.includes("write_stdin");
+  if (!omitted) return;
+  const input: Json =
+    script === undefined ? (readJsonLine(AnyJson, call.arguments ?? "") ?? null) : { script };
+  const command = readJsonLine(ExecArguments, call.arguments ?? "")?.cmd;
+  const status = !failed ? "ok" : REFUSAL.test(result) ? "refused" : "failed";
+  yield { type: "tool-call", id, name, input, command };
+  yield { type: "tool-result", id, status, output: ran?.output ?? result };
+}

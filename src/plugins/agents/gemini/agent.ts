@@ -1,0 +1,17 @@
+import { defineAgent } from "agency";
+import { locateCli } from "../locate.ts";
+import { geminiCredentials } from "./credentials.ts";
+import { launchGemini } from "./launch.ts";
+import { GeminiParser } from "./parse.ts";
+import { geminiWire } from "./rehearse.ts";
+
+export const gemini = defineAgent({
+  name: "gemini",
+  description: "Gemini CLI",
+  supports: ["instructions", "skills", "mcp", "hooks", "conversation", "turn-limit", "model"],
+  locate: (host) => locateCli({ name: "gemini", package: "@google/gemini-cli" }, host),
+  credentials: geminiCredentials,
+  launch: launchGemini,
+  parse: (context) => new GeminiParser(context),
+  wire: geminiWire,
+});

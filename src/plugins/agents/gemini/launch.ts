@@ -1,0 +1,48 @@
+import type { AgentLaunch, Json, LaunchContext } from "agency";
+import { commandHook, equipmentFiles, jsonFile, mcpServers } from "../equipment-files.ts";
+import { usesVertex } from "./credentials.ts";
+
+export const SKILLS_FOLDER = ".gemini/skills";
+
+// In a file, because Gemini expands the `$NAME`s of its settings before any shell sees them.
+const HOOK_FILE = ".gemini/after-agent.sh";
+
+export function launchGemini(context: LaunchContext): AgentLaunch {
+  const { installation, equipment, model, session, rehearsal } = context;
+  const { endOfTurn } = equipment.hooks;
+  return {
+    argv: [
+      installation.executable,
+      ...["--output-format", "stream-json", "--approval-mode", "yolo", "--skip-trust"],
+      ...(model ? ["--model", model] : []),
+      ...(session ? ["--resume", session] : []),
+    ],
+    stdin: context.prompt,
+    env: {
+      // It would load itself a second time only to get a larger heap.
+      GEMINI_CLI_NO_RELAUNCH: "true",
+      ...(rehearsal && { GOOGLE_GEMINI_BASE_URL: rehearsal.url, GEMINI_API_KEY: rehearsal.key }),
+    },
+    homeFiles: {
+      ".gemini/settings.json": jsonFile(settings(context)),
+      ...(endOfTurn && { [HOOK_FILE]: `${endOfTurn}\n` }),
+      ...equipmentFiles(equipment, { instructions: ".gemini/GEMINI.md", skills: SKILLS_FOLDER }),
+    },
+  };
+}
+
+function settings({ env, equipment, maxTurns, inside, rehearsal }: LaunchContext): Json {
+  return {
+    security: { auth: { selectedType: !rehearsal && usesVertex(env) ? "vertex-ai" : "gemini-api-key" } },
+    // Three attempts take about fifteen seconds. Its own ten take four minutes.
+    general: { enableAutoUpdate: false, enableAutoUpdateNotification: false, maxAttempts: 3 },
+    privacy: { usageStatisticsEnabled: false },
+    telemetry: { enabled: false },
+    // Loop detection stops an agent that looks at a screen five times.
+    model: { maxSessionTurns: maxTurns, ...(!equipment.asShipped && { disableLoopDetection: true }) },
+    mcpServers: mcpServers(equipment),
+    ...(equipment.hooks.endOfTurn && {
+      hooks: { AfterAgent: commandHook(`bash ${inside.home}/${HOOK_FILE}`) },
+    }),
+  };
+}

@@ -1,0 +1,102 @@
+import { existsSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import { type HostContext, headAndTail, type Installation, UsageError } from "agency";
+import { followCommand, interpreterOf, probe, traceScript } from "./follow-command.ts";
+import { manifestOf, packageFolders, packageOf } from "./npm-package.ts";
+
+type Env = HostContext["env"];
+
+export interface Cli {
+  name: string;
+  /** The npm package that brings it. */
+  package: string;
+}
+
+interface Needs {
+  mounts: string[];
+  path: string[];
+}
+
+// Every sandbox shows these already.
+const SYSTEM = /^\/(usr|s?bin|lib\w*)\//;
+
+/** Finds a CLI on PATH however it was installed, with the least of the host that it needs to run. */
+export async function locateCli(cli: Cli, { env }: HostContext): Promise<Installation> {
+  const remedy = `npm install -g ${cli.package}`;
+  const found = Bun.which(cli.name, { PATH: env.PATH ?? "" });
+  if (!found) throw new UsageError(`${cli.name} is not on PATH. Install it with: ${remedy}`);
+  const executable = await followCommand(resolve(found), cli.name, env);
+  const { mounts, path } = await needsOf(executable, cli, env);
+  const version = await versionOf(executable, { ...env, PATH: [...path, env.PATH].join(":") }, remedy);
+  return { executable, version, mounts: outermost(mounts), path };
+}
+
+async function needsOf(file: string, cli: Cli, env: Env): Promise<Needs> {
+  const root = packageOf(file);
+  const own = root ? packageFolders(root) : nativeFiles(file, cli);
+  const interpreter = await interpreterOf(file);
+  const more = !interpreter
+    ? { mounts: await librariesOf(file, env), path: [] }
+    : basename(interpreter) === "node"
+      ? await nodeFor(file, interpreter, env)
+      : await wrappedBy(file, cli, env);
+  return { mounts: [...own, ...more.mounts], path: more.path };
+}
+
+/** A native install is one file, unless it has helpers named after it or a manifest of its own. */
+function nativeFiles(file: string, { name }: Cli): string[] {
+  const folder = dirname(file);
+  const root = [folder, dirname(folder)].find((it) => existsSync(join(it, `${name}-package.json`)));
+  if (root) return [root];
+  return [file, ...new Bun.Glob(`${name}-*`).scanSync({ cwd: folder, absolute: true })];
+}
+
+/** A wrapper that does more than hand over is run as it is, so what it calls must be there too. */
+async function wrappedBy(script: string, cli: Cli, env: Env): Promise<Needs> {
+  const call = await traceScript(script, env);
+  if (!call || SYSTEM.test(call.file)) return { mounts: [], path: [] };
+  const real = await followCommand(call.file, cli.name, env);
+  const { mounts, path } = await needsOf(real, cli, env);
+  // The wrapper may call a link, which only stays one if its folder is shown.
+  const link = basename(dirname(call.file)) === ".bin" ? dirname(call.file) : call.file;
+  return { mounts: [...mounts, link], path };
+}
+
+async function nodeFor(script: string, interpreter: string, env: Env): Promise<Needs> {
+  // A version manager keeps a global package under the Node that it was installed with.
+  const own = script.replace(/\/lib\/node_modules\/.*/, "/bin/node");
+  const found = own !== script && existsSync(own) ? own : Bun.which(interpreter, { PATH: env.PATH });
+  const answer = found && (await probe([found, "-p", "process.version + process.execPath"], env));
+  const [, version, node] = /^v([^/]+)(\/.*)$/m.exec(answer ? answer.stdout : "") ?? [];
+  if (!version || !node) throw new UsageError(`${script} needs Node. Install it, and put it on PATH`);
+  const wanted = manifestOf(packageOf(script) ?? dirname(script)).engines?.node;
+  if (wanted && !Bun.semver.satisfies(version, wanted)) {
+    throw new UsageError(
+      `${script} needs Node ${wanted}, but ${node} is ${version}. Put a newer one on PATH`,
+    );
+  }
+  const mounts = SYSTEM.test(node) ? [] : [node, ...(await librariesOf(node, env))];
+  return { mounts, path: dirname(node) === "/usr/bin" ? [] : [dirname(node)] };
+}
+
+/** The shared libraries of a build by Homebrew, conda or Nix lie outside the system's folders. */
+async function librariesOf(binary: string, env: Env): Promise<string[]> {
+  const { stdout } = await probe(["ldd", binary], env);
+  const libraries = [...stdout.matchAll(/(?:^\s*|=> )(\/.*?)(?= \(0x| =>)/gm)];
+  return libraries.map(([, path = ""]) => resolve(path)).filter((path) => !SYSTEM.test(path));
+}
+
+async function versionOf(executable: string, env: Env, remedy: string): Promise<string | null> {
+  const root = packageOf(executable);
+  // Gemini takes seconds to print what its manifest says.
+  const stated = root && /\.[cm]?js$/.test(executable) ? manifestOf(root).version : undefined;
+  if (stated) return stated;
+  const { ok, stdout, stderr } = await probe([executable, "--version"], env);
+  if (ok) return /\d+\.\d+\.\d+[\w.+-]*/.exec(stdout)?.[0] ?? null;
+  const said = headAndTail(stderr || stdout, 400);
+  throw new UsageError(`${executable} --version fails: ${said}. Install it again with: ${remedy}`);
+}
+
+function outermost(paths: readonly string[]): string[] {
+  return [...new Set(paths)].filter((path) => !paths.some((other) => path.startsWith(`${other}/`)));
+}
