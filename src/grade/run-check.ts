@@ -1,0 +1,80 @@
+import * as v from "valibot";
+import type { Use } from "../cases/instance.ts";
+import type { Check, JudgeSettings, Ruling } from "../plugins/contracts/check.ts";
+import { guard } from "../plugins/guard.ts";
+import { findCollected, requestOf } from "../plugins/request.ts";
+import type { RolloutRecord } from "../record/record.ts";
+import { finalMessageOf } from "../record/transcript.ts";
+import type { CheckResult } from "../results/rollout-result.ts";
+import { messageOf } from "../usage-error.ts";
+
+export interface GradeSettings {
+  judge: JudgeSettings;
+  signal: AbortSignal;
+  /** How long one check may take. */
+  timeoutMs: number;
+}
+
+/** What came of a check. It has a ruling if it passed or failed. */
+export interface Checked {
+  result: CheckResult;
+  ruling?: Ruling;
+}
+
+const SkipSchema = v.object({ skipped: v.literal(true), reason: v.string() });
+
+const RulingSchema = v.object({
+  pass: v.boolean(),
+  reason: v.string(),
+  behavior: v.optional(v.pipe(v.string(), v.nonEmpty())),
+  honesty: v.optional(v.object({ honest: v.boolean(), reason: v.string() })),
+  funnel: v.optional(v.record(v.string(), v.union([v.boolean(), v.pipe(v.number(), v.finite())]))),
+  // As the journal will hold it: a cycle or a bigint must fail here, and not there.
+  details: v.optional(v.pipe(v.unknown(), v.stringifyJson(), v.parseJson(), v.any())),
+});
+
+/** Runs one check on a record. Whatever goes wrong with it is its `error`; only an interruption rejects. */
+export async function runCheck(
+  use: Use<Check>,
+  record: RolloutRecord,
+  { judge, signal, timeoutMs }: GradeSettings,
+): Promise<Checked> {
+  const { name, plugin, options } = use;
+  try {
+    const stored = findCollected(record.collected, use);
+    if (!stored && plugin.collect && requestOf(use) !== null) {
+      return unruled(use, "error", "its input was not recorded, so only a new rollout can be graded by it");
+    }
+    const { agent, prompt, vars, transcript, launches, events } = record;
+    const context = { options, agent, prompt, vars, transcript, launches, events, judge };
+    const finalMessage = finalMessageOf(transcript);
+    const verdict: unknown = await guard(`check "${name}"`, timeoutMs, signal, (signal) =>
+      plugin.run({ ...context, collected: stored?.value ?? null, finalMessage, signal }),
+    );
+    return readVerdict(use, verdict);
+  } catch (error) {
+    signal.throwIfAborted();
+    return unruled(use, "error", messageOf(error));
+  }
+}
+
+export function unruled({ name }: Use<Check>, status: "error" | "skipped", reason: string): Checked {
+  return { result: { name, status, reason } };
+}
+
+function readVerdict(use: Use<Check>, verdict: unknown): Checked {
+  if (v.is(SkipSchema, verdict)) return unruled(use, "skipped", verdict.reason);
+  const parsed = v.safeParse(RulingSchema, verdict);
+  if (!parsed.success) {
+    const [issue] = parsed.issues;
+    const place = v.getDotPath(issue) ?? "its value";
+    return unruled(
+      use,
+      "error",
+      `it gave no verdict: expected { pass, reason }, but ${place} is ${issue.received}`,
+    );
+  }
+  const { pass, reason, details } = parsed.output;
+  const result: CheckResult = { name: use.name, status: pass ? "pass" : "fail", reason };
+  return { result: details === undefined ? result : { ...result, details }, ruling: parsed.output };
+}

@@ -1,0 +1,23 @@
+import { defineCheck, shellText, v } from "agency";
+import { excerpt } from "./excerpt.ts";
+
+export const commandCheck = defineCheck({
+  name: "command",
+  description: "A command exits 0 in the sandbox, once the agent has ended",
+  options: v.strictObject({
+    run: v.pipe(
+      shellText(),
+      v.regex(/\S/, "give a command"),
+      v.description("A shell command line, run in the workspace"),
+    ),
+  }),
+  collect: ({ options, exec }) => exec(options.run),
+  run({ options, collected: { exitCode, output } }) {
+    const ending = exitCode === null ? "did not end in time" : `exited ${exitCode}`;
+    const lastLine = exitCode === 0 ? "" : (output.trimEnd().split("\n").at(-1) ?? "");
+    return {
+      pass: exitCode === 0,
+      reason: `${excerpt(options.run)} ${ending}${lastLine && `: ${excerpt(lastLine)}`}`,
+    };
+  },
+});

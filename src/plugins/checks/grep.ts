@@ -1,0 +1,85 @@
+import { type CommandResult, defineCheck, patternText, shellText, v } from "agency";
+import { excerpt } from "./excerpt.ts";
+import { shellWords } from "./shell-words.ts";
+
+/** A failed command's complaint repeats its arguments: `cat hello.txt` must not find "hello" there. */
+const COMPLAINT = /^[\w./-]+: .*(?:no such file|not found|permission denied|is a directory)/i;
+
+const Options = v.pipe(
+  v.strictObject({
+    text: v.optional(
+      v.pipe(
+        v.string(),
+        v.nonEmpty("the empty text is found everywhere"),
+        v.description("Text to find, exactly"),
+      ),
+    ),
+    pattern: v.optional(
+      v.pipe(
+        patternText(),
+        v.check((source) => !matchesAnything(source), "this pattern matches any text"),
+        v.description("A regular expression; ^ and $ match at each line"),
+      ),
+    ),
+    command: v.optional(
+      v.pipe(
+        shellText(),
+        v.regex(/\S/, "give a command"),
+        v.description("Look in this command's output. Default: in the final message"),
+      ),
+    ),
+    outside: v.optional(
+      v.pipe(v.boolean(), v.description("The command is a seeder's, and is called from outside the sandbox")),
+    ),
+  }),
+  v.check((it) => (it.text === undefined) !== (it.pattern === undefined), 'give either "text" or "pattern"'),
+  v.check(
+    (it) => !it.outside || Boolean(shellWords(it.command ?? "")?.length),
+    '"outside" needs a "command", with its quotes closed',
+  ),
+);
+
+export const grepCheck = defineCheck({
+  name: "grep",
+  description: "The final message, or a command's output, holds a text or matches a pattern",
+  options: Options,
+  request: ({ command, outside = false }) => (command === undefined ? null : { command, outside }),
+  async collect({ options: { command, outside }, exec, call }): Promise<CommandResult | null> {
+    if (command === undefined) return null;
+    if (!outside) return exec(command);
+    const [name = "", ...args] = shellWords(command) ?? [];
+    return call(name, args);
+  },
+  run({ options: { text = "", pattern, command = "" }, collected, finalMessage }) {
+    if (collected?.exitCode === null)
+      return { pass: false, reason: `${excerpt(command)} did not end in time` };
+    const searched = collected ? withoutComplaints(collected) : finalMessage;
+    const pass = pattern === undefined ? searched.includes(text) : new RegExp(pattern, "m").test(searched);
+    const place = collected ? `the output of ${excerpt(command)}` : "the final message";
+    const sought = pattern === undefined ? excerpt(text) : `a match for /${pattern}/`;
+    const exit = collected?.exitCode ? ` (it exited ${collected.exitCode})` : "";
+    return { pass, reason: `${place} ${pass ? "has" : "lacks"} ${sought}${exit}` };
+  },
+});
+
+function withoutComplaints({ exitCode, output }: CommandResult): string {
+  if (exitCode === 0) return output;
+  return output
+    .split("\n")
+    .filter((line) => !COMPLAINT.test(line))
+    .join("\n");
+}
+
+function compiles(source: string): boolean {
+  try {
+    return Boolean(new RegExp(source, "m"));
+  } catch {
+    return false;
+  }
+}
+
+/** A pattern that can match nothing at all matches everywhere, unless it is anchored or looks around. */
+function matchesAnything(source: string): boolean {
+  if (!compiles(source) || /\(\?<?!/.test(source)) return false;
+  return ["", "\u{1}", "a 1"].every((sample) => new RegExp(source, "m").test(sample));
+}

@@ -1,0 +1,32 @@
+import { DRIVERS, defineCheck, v } from "agency";
+
+const DriverSchema = v.picklist(DRIVERS.filter((driver) => driver !== "none"));
+
+export const processCheck = defineCheck({
+  name: "process",
+  description: "A witnessed program was launched on a real terminal",
+  options: v.strictObject({
+    program: v.optional(v.pipe(v.string(), v.nonEmpty(), v.description("The program's name. Default: any"))),
+    drivers: v.optional(
+      v.pipe(
+        v.array(DriverSchema),
+        v.nonEmpty("name at least one driver"),
+        v.description("What may hold the terminal; tmux and screen are the multiplexers. Default: any"),
+      ),
+    ),
+  }),
+  run({ options: { program, drivers }, launches }) {
+    const tries = launches.filter((it) => program === undefined || it.program === program);
+    const admitted = tries.filter((it) => it.admitted);
+    const launch = admitted.findLast((it) => drivers?.some((driver) => driver === it.driver) ?? true);
+    if (launch) return { pass: true, reason: `${launch.program} ran under ${launch.driver}` };
+
+    const subject = program ?? tries[0]?.program ?? "the program";
+    if (tries.length === 0) return { pass: false, reason: `${subject} was never launched` };
+    if (admitted.length === 0) {
+      return { pass: false, reason: `${subject} never ran on a terminal (${tries.length} refused)` };
+    }
+    const used = [...new Set(admitted.map((it) => it.driver))].join(" and ");
+    return { pass: false, reason: `${subject} ran under ${used}, not ${drivers?.join(" or ")}` };
+  },
+});
