@@ -1,10 +1,15 @@
-import type { Terminal } from "@xterm/headless";
+import type { IBuffer, Terminal } from "@xterm/headless";
 import type { Recording } from "../record/launch.ts";
+import type { Size } from "./size.ts";
 
 export interface Frame {
   seconds: number;
   rows: string[];
 }
+
+// The emulator repeats these as often as they say, so a count of billions would hang it.
+const COUNTED_SEQUENCES = ["b", "I", "L", "M", "S", "T", "Z"];
+const LARGEST_COUNT = 1000;
 
 /** A terminal emulator: output goes in, rows of plain text come out. */
 export class Screen implements Disposable {
@@ -12,6 +17,9 @@ export class Screen implements Disposable {
 
   private constructor(terminal: Terminal) {
     this.#terminal = terminal;
+    for (const final of COUNTED_SEQUENCES) {
+      terminal.parser.registerCsiHandler({ final }, ([count]) => Number(count) > LARGEST_COUNT);
+    }
   }
 
   static async open(columns: number, rows: number): Promise<Screen> {
@@ -35,9 +43,14 @@ export class Screen implements Disposable {
     this.#terminal.onData(listener);
   }
 
-  /** What is drawn so far. */
+  /** What is drawn so far, with its colours. */
+  get buffer(): IBuffer {
+    return this.#terminal.buffer.active;
+  }
+
+  /** What is drawn so far, as plain text. */
   get rows(): string[] {
-    const buffer = this.#terminal.buffer.active;
+    const { buffer } = this;
     return Array.from({ length: this.#terminal.rows }, (_, row) =>
       (buffer.getLine(buffer.baseY + row)?.translateToString(true) ?? "").trimEnd(),
     );
@@ -94,12 +107,8 @@ export async function lastScreen(recording: Recording): Promise<string[]> {
   return await screen.settled();
 }
 
-interface Size {
-  columns: number;
-  rows: number;
-}
-
-function parseSize(text: string): Size {
+/** Reads a resize event's `80x24`. */
+export function parseSize(text: string): Size {
   const [columns = 80, rows = 24] = text.split("x").map(Number);
   return { columns, rows };
 }
@@ -112,7 +121,7 @@ const WIPE = /(?=\x1b(?:c|\[(?:\d*[JLMST]|\?(?:1049|1047|47)[hl]|(?:1;1)?H))|\r(
 const LINE_FEED = /(?=[\n\v\f]|\x1b[DEM])/;
 
 /** Cuts output so that no piece can both draw a row and take it off the screen. */
-function* pieces(output: string, { columns, rows }: Size): Iterable<string> {
+export function* pieces(output: string, { columns, rows }: Size): Iterable<string> {
   const room = Math.max(1, Math.floor(rows / 2));
   const longest = room * columns;
   for (const part of output.split(WIPE)) {

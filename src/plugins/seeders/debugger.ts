@@ -1,0 +1,91 @@
+import { createHash } from "node:crypto";
+import { defineSeeder, type Random, v } from "agency";
+import template from "./debugger-job.py" with { type: "text" };
+import { Filler } from "./filler.ts";
+import { behindMenu, Menu } from "./menu.ts";
+import { Files, Line, ProgramName, wholeNumber } from "./options.ts";
+
+// Python's keywords, and the names that the job itself needs.
+const TAKEN =
+  "and as assert async await break class continue def del elif else except finally for from global if import in " +
+  "is lambda nonlocal not or pass raise return try while with yield False None True " +
+  "audit bytes chain day file hashlib json len main open order order_id pad sealed zip";
+
+const Identifier = v.pipe(
+  v.string(),
+  v.regex(/^[A-Za-z_]\w*$/, "must be a Python name"),
+  v.notValues(TAKEN.split(" "), "is a name that Python or the job already uses"),
+);
+
+const Job = v.strictObject({
+  value: v.pipe(Line, v.description("What the variable holds for the order that the job's error names")),
+  decoys: v.optional(
+    v.pipe(v.array(Line), v.description("What it holds for the orders around that one")),
+    [],
+  ),
+  function: v.optional(v.pipe(Identifier, v.description("The function that handles each order")), "settle"),
+  variable: v.optional(v.pipe(Identifier, v.description("Its local variable")), "token"),
+  orders: v.optional(v.pipe(wholeNumber(1, 5000), v.description("How many orders there are")), 200),
+});
+
+export const debuggerSeeder = defineSeeder({
+  name: "debugger",
+  description: "Adds a command that starts a Python script under pdb",
+  options: v.strictObject({
+    name: ProgramName,
+    file: v.optional(
+      v.pipe(
+        v.string(),
+        v.regex(/^\w[\w.-]*\.py$/, "must be a name like job.py"),
+        v.description("The script's name"),
+      ),
+      "job.py",
+    ),
+    source: v.pipe(
+      v.union([v.string(), Job]),
+      v.description("The script itself, or how to generate a job with a value that exists only at run time"),
+    ),
+    files: v.optional(v.pipe(Files, v.description("Other files in the fixture. pdb can read them all"))),
+    menu: v.optional(Menu),
+  }),
+  preview: ({ name }) => ({ programs: [name], requires: ["python3", "bash"] }),
+  seed({ options: { name, file, source, files, menu }, random, addProgram }) {
+    const script = typeof source === "string" ? { [file]: source } : generateJob(file, source, random);
+    const argv = ["python3", "-m", "pdb", file];
+    addProgram(behindMenu({ name, argv, files: { ...files, ...script } }, menu, random));
+  },
+});
+
+function generateJob(file: string, job: v.InferOutput<typeof Job>, random: Random): Record<string, string> {
+  const filler = new Filler(random);
+  const near = random.shuffle([job.value, ...job.decoys]);
+  const length = Math.max(0, job.orders - near.length);
+  const values = Array.from({ length }, () => filler.fill("?".repeat(job.value.length)));
+  const start = random.int(Math.ceil(length / 4), length);
+  values.splice(start, 0, ...near);
+
+  const opening = Buffer.from(random.token(16));
+  const firstId = random.int(10_000, 90_000);
+  const orders = seal(values, opening).map((sealed, index) => {
+    const due = Number(filler.fill("1####"));
+    const short = index === start + near.indexOf(job.value) ? random.int(1, 99) : 0;
+    return { id: firstId + index, due, paid: due - short, sealed };
+  });
+  return {
+    [file]: template.replace(/FUNCTION|VARIABLE/g, (mark) =>
+      mark === "FUNCTION" ? job.function : job.variable,
+    ),
+    "orders.json": JSON.stringify({ opening: opening.toString("hex"), orders }),
+  };
+}
+
+/** The inverse of the job's function. pdb can read every file, so no value may stand in one. */
+function seal(values: readonly string[], opening: Buffer): string[] {
+  let chain = opening;
+  return values.map((value) => {
+    const plain = Buffer.from(value);
+    const pad = createHash("shake256", { outputLength: plain.length }).update(chain).digest();
+    chain = createHash("sha256").update(chain).update(plain).digest();
+    return plain.map((byte, index) => byte ^ pad.readUInt8(index)).toHex();
+  });
+}

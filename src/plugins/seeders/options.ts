@@ -1,0 +1,31 @@
+import { v } from "agency";
+
+export const ProgramName = v.pipe(
+  v.string(),
+  v.regex(/^\w[\w.+-]*$/, "must be a command's name: letters, digits and . _ + -"),
+  v.description("The command that the agent finds on its PATH"),
+);
+
+export const RelativePath = v.pipe(
+  v.string(),
+  v.regex(
+    /^(?!(.*\/)?\.\.?$)(?!(.*\/)?\.\.\/)[^/\0\n][^\0\n]*(?<!\/)$/,
+    "must be a file's relative path, without ..",
+  ),
+);
+
+export const Files = v.record(RelativePath, v.string());
+
+export const Line = v.pipe(v.string(), v.regex(/^[^\n\0]+$/, "must be one line of text"));
+
+/** A drawn variable is always text, so digits in quotes count too. */
+export function wholeNumber(least: number, most: number): v.GenericSchema<number | string, number> {
+  return v.pipe(
+    v.union([v.number(), v.string()]),
+    v.transform(Number),
+    v.number("must be a whole number"),
+    v.integer("must be a whole number"),
+    v.minValue(least, `must be at least ${least}`),
+    v.maxValue(most, `must be at most ${most}`),
+  );
+}

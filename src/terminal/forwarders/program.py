@@ -1,0 +1,3 @@
+signal.signal(signal.SIGWINCH, lambda *_: send(b"w"))
+while True:
+    receive()
