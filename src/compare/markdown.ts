@@ -10,7 +10,8 @@ const COLUMNS: Column<Comparison>[] = [
   { title: "B", align: "right", of: (it) => rate(it.b) },
   { title: "B − A", align: "right", of: (it) => points(it.difference) },
   { title: "95% CI", align: "right", of: span },
-  { title: "p", align: "right", of: (it) => plain(pValue(it)) },
+  { title: "p", align: "right", of: (it) => plain(pValue(it.p)) },
+  { title: "Holm", align: "right", of: (it) => plain(pValue(it.p_holm)) },
   {
     title: "Verdict",
     align: "left",

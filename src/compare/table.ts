@@ -33,14 +33,15 @@ function rows(comparisons: readonly Comparison[], screen: Screen): string[] {
   const paint = painter(screen);
   const [header, ...figures] = align(
     [
-      ["", "A", "B", "B−A", "95% CI", "p"],
+      ["", "A", "B", "B−A", "95% CI", "p", "Holm"],
       ...comparisons.map((it) => [
         GAP + it.metric,
         rate(it.a),
         rate(it.b),
         points(it.difference),
         span(it),
-        pValue(it),
+        pValue(it.p),
+        pValue(it.p_holm),
       ]),
     ],
     1,

@@ -3,11 +3,11 @@ import type { Count } from "../results/statistics.ts";
 import type { Comparison } from "./compare.ts";
 
 export const METHOD =
-  "B − A is in percentage points, with Newcombe's interval. p is Fisher's; " +
-  "a verdict needs it below 0.05 after Holm's correction over all the rows.";
+  "B − A is in percentage points, with Newcombe's interval. p is Fisher's. " +
+  "Holm is p corrected for the number of rows, and gives a verdict below .05.";
 
 export function rate(count: Count): string {
-  return `${percent(count.k / count.n)}% (${fraction(count)})`;
+  return `${fraction(count)} ${`${percent(count.k / count.n)}%`.padStart(4)}`;
 }
 
 export function points(difference: number): string {
@@ -18,8 +18,8 @@ export function span({ low, high }: Comparison): string {
   return `${points(low)} to ${points(high)}`;
 }
 
-export function pValue({ p }: Comparison): string {
-  return p < 0.001 ? "<.001" : p.toFixed(3);
+export function pValue(p: number): string {
+  return p < 0.001 ? "<.001" : p.toFixed(3).replace(/^0/, "");
 }
 
 export function verdict({ verdict, rollouts_needed }: Comparison): string {
