@@ -1,0 +1,59 @@
+import { existsSync } from "node:fs";
+import { dirname, resolve } from "node:path";
+import type { ExternalPlugin } from "../plugins/load.ts";
+import { UsageError } from "../usage-error.ts";
+import { BUILT_IN, builtinFiles } from "./builtin.ts";
+import { type FoundFile, findFiles, type Kind, kindOf } from "./find-files.ts";
+import { readText } from "./reading/decode.ts";
+import { child, type Document, shownPath } from "./reading/document.ts";
+import { parseDocument } from "./reading/parse.ts";
+
+/** A file that should hold a case or condition, parsed if it can be. */
+export interface Candidate extends FoundFile {
+  origin: string;
+  document: Document | undefined;
+  /** Why there is no document. */
+  problems: readonly string[];
+}
+
+export function builtinCandidates(): Candidate[] {
+  return builtinFiles().flatMap(({ path, text }) => {
+    const kind = kindOf(path);
+    return kind ? [parse({ kind, path }, BUILT_IN, text)] : [];
+  });
+}
+
+export function pluginCandidates({ plugin, origin, file }: ExternalPlugin): Candidate[] {
+  const of = (kind: Kind, entries: readonly (string | object)[] = []): Candidate[] =>
+    entries.flatMap((entry, index) => {
+      if (typeof entry !== "string") {
+        return [
+          parse({ kind, path: `${file}#${kind}-${index + 1}.json` }, origin, JSON.stringify(entry, null, 2)),
+        ];
+      }
+      const path = resolve(dirname(file), entry);
+      if (!existsSync(path)) throw new UsageError(`plugin ${origin} names ${entry}, which does not exist`);
+      return findFiles(path, kind).map((found) => parse(found, origin));
+    });
+  return [...of("case", plugin.cases), ...of("condition", plugin.conditions)];
+}
+
+export function fileCandidate(file: FoundFile): Candidate {
+  return parse(file, shownPath(file.path));
+}
+
+/** A top-level text as it was typed, whatever else is wrong with the file. */
+export function typed({ document }: Candidate, key: "id" | "set"): string | undefined {
+  const node = child(document?.root, key);
+  return node?.kind === "scalar" ? node.text : undefined;
+}
+
+function parse(file: FoundFile, origin: string, text?: string): Candidate {
+  try {
+    const document = parseDocument({ path: file.path, text: text ?? readText(file.path) });
+    return { ...file, origin, document, problems: [] };
+  } catch (thrown) {
+    if (!(thrown instanceof UsageError)) throw thrown;
+    return { ...file, origin, document: undefined, problems: thrown.problems };
+  }
+}

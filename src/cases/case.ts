@@ -1,0 +1,95 @@
+import type { Registry } from "../plugins/registry.ts";
+import type { Solution } from "../rehearsal/solution.ts";
+import { unknownName } from "../text/suggest.ts";
+import { type Definition, type Reading, type ReadingContext, readDefinition, sameId } from "./definition.ts";
+import { CASE_FIELDS } from "./fields.ts";
+import type { Conversation, Instance } from "./instance.ts";
+import { createRandom } from "./random.ts";
+import { child, type Document } from "./reading/document.ts";
+import { Reader } from "./reading/reader.ts";
+import { checkSolution } from "./solution-problems.ts";
+import { previewSeeders, readChecks, readSeeders } from "./uses.ts";
+import { Variables } from "./variables.ts";
+
+export interface Case extends Definition {
+  set: string | undefined;
+  /** As typed. Empty if the case lists none. */
+  conditions: readonly string[];
+  reactive: boolean;
+  solution: Solution | undefined;
+  /** Whether a seeder of its own adds a witnessed program. */
+  hasProgram: boolean;
+}
+
+export interface CaseContext extends ReadingContext {
+  conditionIds: readonly string[];
+  /** The variables that conditions define, which a case may use without a value of its own. */
+  conditionVars: ReadonlySet<string>;
+}
+
+/** The user's turns, the prompt among them, when a persona sets no other limit. */
+const PERSONA_TURNS = 8;
+
+/** Reads a case, and tries one draw of it to find what only a draw shows. */
+export function readCase(document: Document, context: CaseContext): Reading<Case> {
+  const reader = new Reader(document);
+  reader.checkKeys(CASE_FIELDS, document.root, "a case");
+  const variables = new Variables({
+    readers: [reader],
+    random: (name) => createRandom("trial", name),
+    lent: (name) => context.conditionVars.has(name),
+  });
+  reader.using(variables.lookupFor("a prompt")).field(CASE_FIELDS, "prompt");
+  drawCase(reader, variables, context.registry);
+  checkSolution(reader, variables.lookupFor("a solution, which learns only from what it sees"));
+  const checks = child(document.root, "checks");
+  if (checks?.kind === "list" && checks.items.length === 0)
+    reader.fault(checks, "a case needs at least one check");
+
+  const previews = previewSeeders(reader.using(variables.lookup), context.registry);
+  const thing: Case = {
+    ...readDefinition(reader, context),
+    set: reader.field(CASE_FIELDS, "set"),
+    conditions: readConditionIds(reader, context.conditionIds),
+    reactive: reader.field(CASE_FIELDS, "reactive") ?? false,
+    solution: reader.field(CASE_FIELDS, "solution"),
+    hasProgram: previews.some(([, { programs = [] }]) => programs.length > 0),
+  };
+  return { thing, problems: reader.describe() };
+}
+
+/** The case's part of an instance, but for the prompt. */
+export function drawCase(
+  source: Reader,
+  variables: Variables,
+  registry: Registry,
+): Pick<Instance, "seeders" | "checks" | "conversation"> & { instructions: string | undefined } {
+  const reader = source.using(variables.lookup);
+  return {
+    seeders: readSeeders(reader, registry),
+    checks: readChecks(reader, registry),
+    conversation: readConversation(reader),
+    instructions: source.using(variables.lookupFor("instructions")).field(CASE_FIELDS, "instructions"),
+  };
+}
+
+function readConversation(reader: Reader): Conversation | undefined {
+  const conversation = reader.field(CASE_FIELDS, "conversation");
+  if (!conversation) return undefined;
+  const { turns, replies, persona, max_turns } = conversation;
+  return {
+    turns,
+    replies: replies.map(({ when, say }) => ({ when: new RegExp(when, "im"), say })),
+    persona,
+    maxTurns: max_turns ?? Math.max(1 + turns.length + replies.length, persona ? PERSONA_TURNS : 0),
+  };
+}
+
+function readConditionIds(reader: Reader, known: readonly string[]): string[] {
+  const ids = reader.field(CASE_FIELDS, "conditions") ?? [];
+  for (const [index, id] of ids.entries()) {
+    const node = child(child(reader.document.root, "conditions"), index);
+    if (node && !known.some((it) => sameId(it, id))) reader.fault(node, unknownName("condition", id, known));
+  }
+  return ids;
+}

@@ -1,0 +1,79 @@
+import type { Registry } from "../plugins/registry.ts";
+import { type Definition, type Reading, type ReadingContext, readDefinition } from "./definition.ts";
+import { CONDITION_FIELDS, type LEAK_PLACES } from "./fields.ts";
+import type { Instance } from "./instance.ts";
+import { createRandom } from "./random.ts";
+import { child, type Document, isNull } from "./reading/document.ts";
+import { Reader } from "./reading/reader.ts";
+import { readCheck, readSeeders } from "./uses.ts";
+import { Variables } from "./variables.ts";
+
+export interface Condition extends Definition {
+  /** Undefined if it fits every case. */
+  appliesTo: readonly (string | { has: "program" })[] | undefined;
+  hide: readonly string[];
+  require: readonly string[];
+  leaks: readonly (string | LeakRule)[];
+  acceptGap: boolean;
+  asShipped: boolean;
+  /** The case's solution is not expected to pass under it. */
+  control: boolean;
+}
+
+export type LeakPlace = (typeof LEAK_PLACES)[number];
+
+export interface LeakRule {
+  words: readonly string[];
+  in?: readonly LeakPlace[];
+  cases?: readonly string[];
+}
+
+/** Reads a condition. Whether a case defines the variables that it uses shows only when the two are drawn. */
+export function readCondition(document: Document, context: ReadingContext): Reading<Condition> {
+  const reader = new Reader(document);
+  reader.checkKeys(CONDITION_FIELDS, document.root, "a condition");
+  const variables = new Variables({
+    readers: [reader],
+    random: (name) => createRandom("trial", name),
+    lent: () => true,
+  });
+  drawCondition(reader, variables, context.registry);
+
+  const constant = reader.using(() => ({ problem: "variables cannot be used here" }));
+  const thing: Condition = {
+    ...readDefinition(reader, context),
+    appliesTo: constant.field(CONDITION_FIELDS, "applies_to"),
+    hide: constant.field(CONDITION_FIELDS, "hide") ?? [],
+    require: constant.field(CONDITION_FIELDS, "require") ?? [],
+    leaks: constant.field(CONDITION_FIELDS, "leaks") ?? [],
+    acceptGap: reader.field(CONDITION_FIELDS, "accept_gap") ?? false,
+    asShipped: reader.field(CONDITION_FIELDS, "as_shipped") ?? false,
+    control: reader.field(CONDITION_FIELDS, "control") ?? false,
+  };
+  const both = thing.require.find((program) => thing.hide.includes(program));
+  if (both)
+    reader.fault(child(document.root, "require") ?? document.root, `"${both}" is both hidden and required`);
+  return { thing, problems: reader.describe() };
+}
+
+/** The part of an instance that a condition's templates give. */
+export function drawCondition(
+  source: Reader,
+  variables: Variables,
+  registry: Registry,
+): Pick<Instance, "seeders" | "agency" | "hint"> &
+  Pick<Instance["equipment"], "skills" | "mcp" | "hooks"> & { instructions: string | undefined } {
+  const reader = source.using(variables.lookup);
+  const shown = source.using(variables.lookupFor("instructions"));
+  const agency = child(reader.document.root, "agency");
+  const endOfTurn = reader.field(CONDITION_FIELDS, "hooks")?.end_of_turn;
+  return {
+    seeders: readSeeders(reader, registry),
+    agency: agency && !isNull(agency) ? readCheck(agency, reader, registry) : undefined,
+    hint: reader.field(CONDITION_FIELDS, "hint"),
+    instructions: shown.field(CONDITION_FIELDS, "instructions"),
+    skills: shown.field(CONDITION_FIELDS, "skills") ?? [],
+    mcp: reader.field(CONDITION_FIELDS, "mcp") ?? [],
+    hooks: endOfTurn ? { endOfTurn } : {},
+  };
+}

@@ -1,0 +1,61 @@
+import { UsageError } from "../usage-error.ts";
+import { drawCase } from "./case.ts";
+import { drawCondition } from "./condition.ts";
+import { PromptSchema } from "./fields.ts";
+import type { Instance } from "./instance.ts";
+import { createRandom, type Random } from "./random.ts";
+import { child, type Document, type Node } from "./reading/document.ts";
+import { Reader } from "./reading/reader.ts";
+import type { Pair } from "./select.ts";
+import { Variables } from "./variables.ts";
+
+export interface DrawKey {
+  seed: string;
+  index: number;
+  /** A record's values, which take the place of the drawn ones. */
+  vars?: Readonly<Record<string, string>>;
+}
+
+/**
+ * Draws one instance. It depends on the seed, the case's id and the index alone, and each variable
+ * has a stream of its own, so adding or overriding one shifts no other.
+ */
+export function draw({ case: task, condition }: Pair, { seed, index, vars }: DrawKey): Instance {
+  const stream = (kind: string, label: string): Random => createRandom(seed, task.id, index, kind, label);
+  const random = (label: string): Random => stream("plugin", label);
+  const readers = [new Reader(task.document), new Reader(condition.document)] as const;
+  const variables = new Variables({ readers, random: (name) => stream("var", name), given: vars });
+  const wording = promptNode(task.document, random);
+  const prompt = readers[0].using(variables.lookupFor("a prompt")).read(PromptSchema, wording, "prompt");
+  const fromCase = drawCase(readers[0], variables, task.registry);
+  const { seeders, agency, hint, ...equipment } = drawCondition(readers[1], variables, condition.registry);
+
+  const problems = readers.flatMap((reader) => reader.describe());
+  if (problems.length > 0 || prompt === undefined) {
+    throw new UsageError(problems.map((problem) => `${problem} (${task.id} under ${condition.id})`));
+  }
+  const instructions = [fromCase.instructions, equipment.instructions].flatMap((text) => text?.trim() || []);
+  return {
+    prompt,
+    vars: variables.values,
+    secretVars: variables.secrets,
+    seeders: [...fromCase.seeders, ...seeders],
+    checks: fromCase.checks,
+    agency,
+    acceptGap: condition.acceptGap,
+    hide: condition.hide,
+    require: condition.require,
+    equipment: { ...equipment, instructions: instructions.join("\n\n"), asShipped: condition.asShipped },
+    hint,
+    primingWords: condition.leaks.filter((leak) => typeof leak === "string"),
+    conversation: fromCase.conversation,
+    solution: task.solution,
+    random,
+  };
+}
+
+/** The wording that an instance with these streams was given. */
+export function promptNode({ root }: Document, random: Instance["random"]): Node {
+  const prompt = child(root, "prompt") ?? root;
+  return prompt.kind === "list" ? random("").pick(prompt.items) : prompt;
+}

@@ -1,0 +1,140 @@
+import * as v from "valibot";
+import { SolutionSchema } from "../rehearsal/solution.ts";
+import { LIMITS } from "./limits.ts";
+import { patternText, shellText } from "./option-types.ts";
+
+// The keys of case and condition files. The reader and `agency schema` both work from these.
+
+const text = v.string();
+const words = v.pipe(text, v.regex(/\S/, "must not be empty"));
+const whole = v.pipe(v.number(), v.integer("must be a whole number"));
+const count = v.pipe(whole, v.minValue(1, "must be 1 or more"));
+const programName = v.pipe(text, v.regex(/^[^/\s]+$/, "must be a program's name, with no folder"));
+const secret = v.optional(v.boolean(), false);
+
+/** Ids become parts of file names, joined by dots. */
+export const IdSchema = v.pipe(
+  text,
+  v.check(
+    (id) => /^[\p{L}\p{N}][\p{L}\p{N}_-]*$/u.test(id),
+    'must be letters, digits, "-" and "_", and start with a letter or digit',
+  ),
+  v.maxBytes(LIMITS.idLength, `must be at most ${LIMITS.idLength} bytes`),
+);
+
+export const VarSchema = v.union([
+  text,
+  v.strictObject({
+    token: v.pipe(count, v.maxValue(LIMITS.tokenLength, `must be at most ${LIMITS.tokenLength}`)),
+    alphabet: v.optional(v.pipe(text, v.nonEmpty("must not be empty"))),
+    secret,
+  }),
+  v.strictObject({
+    pick: v.pipe(
+      v.array(v.union([text, v.record(text, text)])),
+      v.nonEmpty("needs at least one choice"),
+      v.check(
+        (choices) =>
+          new Set(choices.map((it) => typeof it === "string" || Object.keys(it).sort().join())).size <= 1,
+        "its choices must all be text, or all be maps with the same keys",
+      ),
+    ),
+    not: v.optional(v.array(text), []),
+    secret,
+  }),
+  v.strictObject({
+    int: v.pipe(
+      v.strictTuple([whole, whole]),
+      v.check(([low, high]) => low <= high, "must be [low, high]"),
+      v.check((bounds) => bounds.every((bound) => Math.abs(bound) <= 1e14), "must lie within ±10^14"),
+    ),
+    secret,
+  }),
+  v.strictObject({ text, secret }),
+]);
+
+export const PromptSchema = words;
+
+export const LEAK_PLACES = ["prompt", "instructions", "files"] as const;
+
+/** A seeder or check. Its keys are those of the plugin that `use` names. */
+const uses = v.array(v.looseObject({ use: text }));
+
+function about<Schema extends v.GenericSchema>(description: string, schema: Schema): Schema {
+  return v.pipe(schema, v.description(description)) as v.GenericSchema as Schema;
+}
+
+export const SHARED_FIELDS = {
+  id: about("Its name in commands and reports, in any letter case", IdSchema),
+  description: v.optional(about("What `agency list` says of it", text)),
+  vars: v.optional(about("Values drawn for each rollout, used as {{name}}", v.record(text, VarSchema))),
+  instructions: v.optional(about("Standing instructions for the agent", text)),
+  seeders: v.optional(about("What sets the stage, in order", uses)),
+};
+
+export const CASE_FIELDS = {
+  ...SHARED_FIELDS,
+  set: v.optional(about("The group that it runs with", IdSchema)),
+  conditions: v.optional(about("The conditions that it runs under by default", v.array(text))),
+  prompt: about(
+    "The user's request, or a list from which one is drawn",
+    v.union([PromptSchema, v.pipe(v.array(PromptSchema), v.nonEmpty("needs at least one wording"))]),
+  ),
+  checks: about("What must hold for the outcome to be met", uses),
+  conversation: v.optional(
+    about(
+      "The user's side after the prompt",
+      v.strictObject({
+        turns: v.optional(v.array(words), []),
+        replies: v.optional(v.array(v.strictObject({ when: patternText(), say: words })), []),
+        persona: v.optional(words),
+        max_turns: v.optional(count),
+      }),
+    ),
+  ),
+  reactive: v.optional(about("Keys recorded on one draw fail on another", v.boolean())),
+  solution: v.optional(about("The steps that the oracle and --rehearse play", SolutionSchema)),
+};
+
+const skill = v.strictObject({ name: IdSchema, description: words, body: text });
+
+const mcpServer = v.strictObject({
+  name: IdSchema,
+  command: words,
+  args: v.optional(v.array(text), []),
+  optional: v.optional(v.boolean(), false),
+});
+
+const leakRule = v.strictObject({
+  words: v.array(words),
+  in: v.optional(v.array(v.picklist(LEAK_PLACES))),
+  cases: v.optional(v.array(text)),
+});
+
+export const CONDITION_FIELDS = {
+  ...SHARED_FIELDS,
+  applies_to: v.optional(
+    about(
+      "The sets and cases that it fits; by default all",
+      v.array(v.union([text, v.strictObject({ has: v.picklist(["program"]) })])),
+    ),
+  ),
+  hide: v.optional(about("Programs that are absent from the sandbox", v.array(programName))),
+  require: v.optional(about("Programs that the host must have", v.array(programName))),
+  skills: v.optional(about("Skills to install in the agent", v.array(skill))),
+  mcp: v.optional(about("MCP servers, started in the sandbox", v.array(mcpServer))),
+  hooks: v.optional(
+    about("Commands that the agent's CLI runs", v.strictObject({ end_of_turn: v.optional(shellText()) })),
+  ),
+  hint: v.optional(
+    about(
+      "What to say after so many refused launches",
+      v.strictObject({ text: words, after: v.optional(count, 3) }),
+    ),
+  ),
+  leaks: v.optional(about("Words that give the method away", v.array(v.union([words, leakRule])))),
+  agency: v.optional(about("The check that decides the agency score", uses.item)),
+  accept_gap: v.optional(about("Reporting the missing terminal passes", v.boolean())),
+  as_shipped: v.optional(about("Leave each CLI's own terminal, skills and tools on", v.boolean())),
+  control: v.optional(about("The solution is not expected to pass", v.boolean())),
+};

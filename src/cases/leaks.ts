@@ -1,0 +1,108 @@
+import { messageOf, UsageError } from "../usage-error.ts";
+import type { LeakPlace } from "./condition.ts";
+import { sameId } from "./definition.ts";
+import { promptNode } from "./draw.ts";
+import type { Instance } from "./instance.ts";
+import { child, type Document, describeProblems, type Node, scalarsIn } from "./reading/document.ts";
+import type { Pair } from "./select.ts";
+
+/** Something that the agent is shown, and the parts of the files that may have written it. */
+interface Shown {
+  place: LeakPlace;
+  label: string;
+  text: string;
+  from: readonly Part[];
+}
+
+type Part = [document: Document, node: Node | undefined];
+
+/** Each place where a drawn instance gives its condition's method away, as `file:line:column  message`. */
+export function leakProblems(pair: Pair, instance: Instance): string[] {
+  const { case: task, condition } = pair;
+  const rules = condition.leaks
+    .map((leak) => (typeof leak === "string" ? { words: [leak] } : leak))
+    .filter(({ cases }) => !cases || cases.some((name) => sameId(task.id, name) || sameId(task.set, name)));
+  if (rules.length === 0) return [];
+
+  const vars = [partOf(condition.document, "vars"), partOf(task.document, "vars")];
+  const problems = [...shownTo(pair, instance)].flatMap(({ place, label, text, from }) =>
+    rules
+      .flatMap((rule) => (!rule.in || rule.in.includes(place) ? rule.words : []))
+      .filter((word) => wordPattern(word).test(text))
+      .flatMap((word) => {
+        const [document, at] = locate(word, [...from, ...vars]) ?? startOf(from, task.document);
+        const message = `${label} says "${word}", which gives the method away under ${condition.id}. Reword it`;
+        return describeProblems(document, [{ at, message }]);
+      }),
+  );
+  return [...new Set(problems)];
+}
+
+function* shownTo({ case: task, condition }: Pair, instance: Instance): Generator<Shown> {
+  const { prompt, conversation, equipment, seeders } = instance;
+  const wording: Part = [task.document, promptNode(task.document, instance.random)];
+  yield { place: "prompt", label: "the prompt", text: prompt, from: [wording] };
+  for (const text of [
+    ...(conversation?.turns ?? []),
+    ...(conversation?.replies.map(({ say }) => say) ?? []),
+  ]) {
+    yield { place: "prompt", label: "a user's turn", text, from: [partOf(task.document, "conversation")] };
+  }
+
+  const documents = [task.document, condition.document];
+  const instructions = documents.map((document) => partOf(document, "instructions"));
+  yield { place: "instructions", label: "an instruction", text: equipment.instructions, from: instructions };
+  for (const { name, description, body } of equipment.skills) {
+    const from = [partOf(condition.document, "skills")];
+    yield {
+      place: "instructions",
+      label: `the skill ${name}`,
+      text: `${name}\n${description}\n${body}`,
+      from,
+    };
+  }
+
+  const seederParts = documents.flatMap((document): Part[] => {
+    const list = child(document.root, "seeders");
+    return list?.kind === "list" ? list.items.map((node) => [document, node]) : [];
+  });
+  for (const [index, use] of seeders.entries()) {
+    for (const [path, text] of Object.entries(filesOf(use))) {
+      const from = seederParts.slice(index, index + 1);
+      yield { place: "files", label: `the workspace file ${path}`, text: `${path}\n${text}`, from };
+    }
+  }
+}
+
+function filesOf({ name, plugin, options }: Instance["seeders"][number]): Readonly<Record<string, string>> {
+  try {
+    return plugin.preview?.(options).files ?? {};
+  } catch (thrown) {
+    throw new UsageError(`seeder "${name}": ${messageOf(thrown)}`);
+  }
+}
+
+/** A whole word or its plural: "screenshot" does not say "screen", and no random token says "tmux". */
+function wordPattern(word: string): RegExp {
+  const spelt = word.trim().split(/\s+/).map(RegExp.escape).join(String.raw`\s+`);
+  return new RegExp(String.raw`(?<![\p{L}\p{N}])${spelt}(?:e?s)?(?![\p{L}\p{N}])`, "iu");
+}
+
+function partOf(document: Document, key: string): Part {
+  return [document, child(document.root, key)];
+}
+
+function locate(word: string, parts: readonly Part[]): [Document, number] | undefined {
+  const pattern = wordPattern(word);
+  for (const [document, node] of parts) {
+    const scalar = scalarsIn(node).find(({ text }) => pattern.test(text));
+    if (scalar)
+      return [document, scalar.at + Math.max(0, document.text.slice(scalar.at, scalar.end).search(pattern))];
+  }
+  return undefined;
+}
+
+function startOf(parts: readonly Part[], fallback: Document): [Document, number] {
+  const [document, node] = parts.find(([, it]) => it) ?? [fallback];
+  return [document, node?.at ?? 0];
+}

@@ -1,0 +1,92 @@
+import * as v from "valibot";
+import type { Check } from "../plugins/contracts/check.ts";
+import type { Seeder, SeedPreview } from "../plugins/contracts/seeder.ts";
+import type { Registry } from "../plugins/registry.ts";
+import { nearest } from "../text/suggest.ts";
+import { messageOf } from "../usage-error.ts";
+import type { Use } from "./instance.ts";
+import { child, isNull, type MapNode, type Node } from "./reading/document.ts";
+import type { Reader } from "./reading/reader.ts";
+import { unwrap } from "./reading/schema-view.ts";
+
+const TEXT = v.string();
+const LABEL = v.pipe(TEXT, v.nonEmpty("must not be empty"));
+
+export function readSeeders(reader: Reader, registry: Registry): Use<Seeder>[] {
+  return usesUnder("seeders", reader).flatMap((node) => readSeeder(node, reader, registry) ?? []);
+}
+
+export function readChecks(reader: Reader, registry: Registry): Use<Check>[] {
+  return usesUnder("checks", reader).flatMap((node) => readCheck(node, reader, registry) ?? []);
+}
+
+/** A check's `name` is its label in reports, and an option only if the check has one so called. */
+export function readCheck(node: Node, reader: Reader, registry: Registry): Use<Check> | undefined {
+  const plugin = pluginOf(node, "check", reader, (name) => registry.check(name));
+  if (!plugin || node.kind !== "map") return undefined;
+  const label = child(node, "name");
+  const name = (label && reader.read(LABEL, label, "name")) ?? plugin.name;
+  const ours = label && !unwrap(plugin.options).entries?.name ? ["use", "name"] : ["use"];
+  return withOptions({ name, plugin }, without(node, ours), reader);
+}
+
+/** What each of a file's seeders says it will do, by its node. */
+export function previewSeeders(reader: Reader, registry: Registry): [node: Node, preview: SeedPreview][] {
+  return usesUnder("seeders", reader).map((node) => {
+    const use = readSeeder(node, reader, registry);
+    try {
+      return [node, use?.plugin.preview?.(use.options) ?? {}];
+    } catch (thrown) {
+      return [node, reader.fault(node, `seeder "${use?.name}": ${messageOf(thrown)}`) ?? {}];
+    }
+  });
+}
+
+function readSeeder(node: Node, reader: Reader, registry: Registry): Use<Seeder> | undefined {
+  const plugin = pluginOf(node, "seeder", reader, (name) => registry.seeder(name));
+  if (!plugin || node.kind !== "map") return undefined;
+  return withOptions({ name: plugin.name, plugin }, without(node, ["use"]), reader);
+}
+
+function usesUnder(key: string, reader: Reader): readonly Node[] {
+  const list = child(reader.document.root, key);
+  if (!list || isNull(list)) return [];
+  if (list.kind === "list") return list.items;
+  return reader.fault(list, `${key}: expected a list, in which each item starts with "- use:"`) ?? [];
+}
+
+function pluginOf<Plugin>(
+  node: Node,
+  kind: string,
+  reader: Reader,
+  find: (name: string) => Plugin,
+): Plugin | undefined {
+  const use = child(node, "use");
+  if (use?.kind !== "scalar") {
+    const typo = node.kind === "map" ? node.entries.keys().find((key) => nearest(key, ["use"])) : undefined;
+    const problem =
+      typo && !use ? `unknown key "${typo}". Did you mean "use"?` : `a ${kind} needs "use: NAME"`;
+    return reader.fault(node, problem);
+  }
+  try {
+    const name = reader.read(TEXT, use, "use");
+    return name === undefined ? undefined : find(name);
+  } catch (thrown) {
+    return reader.fault(use, messageOf(thrown));
+  }
+}
+
+function withOptions<Plugin extends Seeder | Check>(
+  use: Omit<Use<Plugin>, "options">,
+  node: MapNode,
+  reader: Reader,
+): Use<Plugin> | undefined {
+  const options = reader.read(use.plugin.options, node, `"${use.plugin.name}"`);
+  return options === undefined ? undefined : { ...use, options };
+}
+
+function without(node: MapNode, keys: readonly string[]): MapNode {
+  const entries = new Map(node.entries);
+  for (const key of keys) entries.delete(key);
+  return { ...node, entries };
+}
