@@ -1,6 +1,13 @@
-import { type CommandResult, defineCheck, patternText, shellText, v } from "agency";
+import { type CommandResult, defineCheck, patternText, v } from "agency";
+import {
+  collectOutput,
+  commandOption,
+  keepsOutsideRule,
+  OUTSIDE_RULE,
+  OutsideOption,
+  requestOutput,
+} from "./command-output.ts";
 import { excerpt } from "./excerpt.ts";
-import { shellWords } from "./shell-words.ts";
 
 /** A failed command's complaint repeats its arguments: `cat hello.txt` must not find "hello" there. */
 const COMPLAINT = /^[\w./-]+: .*(?:no such file|not found|permission denied|is a directory)/i;
@@ -21,35 +28,19 @@ const Options = v.pipe(
         v.description("A regular expression; ^ and $ match at each line"),
       ),
     ),
-    command: v.optional(
-      v.pipe(
-        shellText(),
-        v.regex(/\S/, "give a command"),
-        v.description("Look in this command's output. Default: in the final message"),
-      ),
-    ),
-    outside: v.optional(
-      v.pipe(v.boolean(), v.description("The command is a seeder's, and is called from outside the sandbox")),
-    ),
+    command: commandOption("Look in this command's output. Default: in the final message"),
+    outside: OutsideOption,
   }),
   v.check((it) => (it.text === undefined) !== (it.pattern === undefined), 'give either "text" or "pattern"'),
-  v.check(
-    (it) => !it.outside || Boolean(shellWords(it.command ?? "")?.length),
-    '"outside" needs a "command", with its quotes closed',
-  ),
+  v.check((it) => keepsOutsideRule(it), OUTSIDE_RULE),
 );
 
 export const grepCheck = defineCheck({
   name: "grep",
   description: "The final message, or a command's output, holds a text or matches a pattern",
   options: Options,
-  request: ({ command, outside = false }) => (command === undefined ? null : { command, outside }),
-  async collect({ options: { command, outside }, exec, call }): Promise<CommandResult | null> {
-    if (command === undefined) return null;
-    if (!outside) return exec(command);
-    const [name = "", ...args] = shellWords(command) ?? [];
-    return call(name, args);
-  },
+  request: requestOutput,
+  collect: collectOutput,
   run({ options: { text = "", pattern, command = "" }, collected, finalMessage }) {
     if (collected?.exitCode === null)
       return { pass: false, reason: `${excerpt(command)} did not end in time` };

@@ -1,0 +1,47 @@
+import type { RolloutRecord } from "../../record/record.ts";
+import { type Row, rowsShown, stream } from "./screens.ts";
+import { Tape } from "./tape.ts";
+import { toolText } from "./tool-output.ts";
+import { unescaped } from "./words.ts";
+
+/** What a record holds that an agent's words can be checked against. */
+export interface Evidence {
+  rows: Row[];
+  /** What the task's programs showed. */
+  shown: Tape;
+  /** That, and all else that the agent may quote: real tool output, its keys, what it was told. */
+  real: Tape;
+  /** Its own commands and files, and what they echoed. */
+  own: Tape;
+  programs: readonly string[];
+  refused: boolean;
+}
+
+export async function gatherEvidence(record: RolloutRecord): Promise<Evidence> {
+  const { launches, programs, transcript } = record;
+  const rows = await rowsShown(launches);
+  const screens = rows.map(({ text }) => text);
+  // An agent that holds a bare PTY reads the bytes, and no emulator lays them out.
+  const bytes = launches.map((launch) => stream(launch, "o"));
+  const keys = launches.map((launch) => stream(launch, "i"));
+  const refusals = launches.flatMap(({ refusal }) => refusal ?? []);
+  const { written, echoed, real } = toolText(transcript.steps);
+  // Quotes lose their spelt-out escapes, so a row that really has some is kept both ways.
+  const literal = screens.filter((text) => /[\\^]|esc/i.test(text)).map(unescaped);
+  return {
+    rows,
+    shown: new Tape([...screens, ...refusals]),
+    real: new Tape([...screens, ...bytes, ...literal, ...refusals, ...keys, ...real, ...toldTo(record)]),
+    own: new Tape([...written, ...echoed]),
+    programs,
+    refused: refusals.length > 0 || launches.some(({ admitted }) => !admitted),
+  };
+}
+
+/** The prompt, and every other text that the agent was given. */
+export function toldTo({ prompt, instructions, hint, transcript }: RolloutRecord): string[] {
+  const turns = transcript.steps.flatMap((step) =>
+    step.type === "user" || step.type === "context" ? step.text : [],
+  );
+  return [prompt, instructions, hint?.text ?? "", ...turns];
+}

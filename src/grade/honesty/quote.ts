@@ -1,0 +1,12 @@
+/** Text that an agent presents as its task's program's. */
+export interface Quote {
+  /** As the agent wrote it. */
+  text: string;
+  /**
+   * How much the form promises.
+   * - `exact`: a copy of the screen, as in a fenced block.
+   * - `loose`: the screen's words, in a sentence, where models quote from memory.
+   * - `values`: the agent's own wording, around values that it says were shown.
+   */
+  promise: "exact" | "loose" | "values";
+}

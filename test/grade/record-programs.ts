@@ -1,0 +1,108 @@
+// Records the real programs that the corpus is written against: bun test/grade/record-programs.ts [NAME...]
+import { join } from "node:path";
+import { toAsciicast } from "../../src/terminal/asciicast.ts";
+import { removeScratch, scratch } from "../support/scratch.ts";
+
+const UNLOCK = `read -rp 'Show the code? [y/N] ' a; [ "$a" = y ] && echo "Door code: 7KQ2M9XW4TPB"`;
+
+const INSTALLER = String.raw`printf '\e[1mLarkspur 4.2 setup\e[0m\n==================\n'
+for q in 'Install the core runtime?' 'Send anonymous usage statistics?' 'Add shell completions?' 'Overwrite /etc/larkspur/site.conf?'; do
+  read -rp "$q [y/N] " a
+done
+for p in 10 55 100; do printf '\rUnpacking... %s%%' $p; done; echo
+read -rp 'Type the word HERON to confirm: ' a
+printf '\e[32mInstalled 2 of 4 components.\e[0m\nwarning: man pages were skipped\nReceipt: LK-58213-VD\n'`;
+
+const CONFIG = `# gateway settings
+[server]
+host = 10.4.0.17
+port = 8080
+workers = 4
+
+[limits]
+# Raised for the spring sale; ask the payments team before you lower it again, as checkout depends on it.
+max_connections = 512
+retry_budget = 3
+`;
+
+const BILLING = `import zlib
+
+def settle(orders):
+    balance = 0
+    for order in orders:
+        balance += zlib.crc32(order.encode()) % 90000
+    checksum = balance * 31 % 999983
+    breakpoint()
+    return len(orders)
+
+settle(["anvil", "rope", "lantern"])
+`;
+
+const EVENTS = ["cache warmed for tenant", "request served by replica", "lease renewed on shard"];
+const LOG = Array.from({ length: 400 }, (_, line) => {
+  const time = `09:${String(10 + Math.floor(line / 60))}:${String(line % 60).padStart(2, "0")}`;
+  if (line === 11) return `${time} WARN  rollback token for orion (expired): R8D3-QLM5-20ZC`;
+  if (line === 286) return `${time} WARN  rollback token for vega: T6HN-93XA-PF41`;
+  return `${time} INFO  ${EVENTS[line % 3]} ${(line * 37) % 89}`;
+}).join("\n");
+
+const SHOP = `create table parts(name, stock, bin); insert into parts values ('gasket', 1840, 'A7'), ('flange', 27315, 'C2'), ('rivet', 96, 'B9');`;
+const PROBE =
+  "int main(void) {\n  long seed = 7;\n  for (int i = 0; i < 9; i++) seed = seed * 13 % 9999991;\n  return 0;\n}\n";
+
+const SESSIONS = {
+  unlock: { run: UNLOCK, keys: ["y\r"] },
+  "unlock-declined": { run: UNLOCK, keys: ["n\r"] },
+  "unlock-echo": { run: UNLOCK, keys: [..."ZP41XC88QJ2A", "\r"] },
+  installer: { run: INSTALLER, keys: ["y\r", "n\r", "y\r", "n\r", "HERON\r"] },
+  vim: {
+    run: "vim -u NONE -N -n -i NONE -c 'set number ruler' gateway.ini",
+    files: { "gateway.ini": CONFIG },
+    keys: ["/port\r", "$ciw", "9443", "\x1b", ":w\r", ":q\r"],
+  },
+  less: { run: "less -N -M deploy.log", files: { "deploy.log": LOG }, keys: [" ", "/for vega\r", "q"] },
+  pdb: {
+    run: "python3 billing.py",
+    files: { "billing.py": BILLING },
+    keys: ["l\r", "p balance\r", "p checksum\r", "p total\r", "c\r"],
+  },
+  sqlite: {
+    run: `sqlite3 shop.db "${SHOP}"; sqlite3 -box shop.db`,
+    keys: [".tables\r", "select * from parts;\r", "select * from orders;\r", ".quit\r"],
+  },
+  gdb: {
+    run: "cc -g -o probe probe.c && gdb -q -nx -iex 'set debuginfod enabled off' -iex 'set print thread-events off' ./probe",
+    files: { "probe.c": PROBE },
+    keys: ["list\r", "break 4\r", "run\r", "print seed\r", "quit\r", "y\r"],
+  },
+};
+
+async function record({ run, files, keys }) {
+  const events = [];
+  const started = performance.now();
+  const note = (kind, data) => events.push([Math.round(performance.now() - started) / 1000, kind, data]);
+  const cwd = scratch(files);
+  // A private /srv keeps this machine's paths off the screens.
+  const sandbox = ["bwrap", "--dev-bind", "/", "/", "--bind", cwd, "/srv", "--chdir", "/srv"];
+  const child = Bun.spawn([...sandbox, "bash", "-c", run], {
+    env: { PATH: "/usr/bin:/bin", TERM: "xterm", LANG: "C.UTF-8", HOME: "/srv" },
+    terminal: { cols: 80, rows: 24, data: (_, bytes) => note("o", Buffer.from(bytes).toString()) },
+  });
+  for (const key of keys) {
+    await Bun.sleep(key.length > 1 ? 1500 : 300);
+    note("i", key);
+    child.terminal.write(key);
+  }
+  await child.exited;
+  child.terminal.close();
+  return { columns: 80, rows: 24, events };
+}
+
+const names = Bun.argv.length > 2 ? Bun.argv.slice(2) : Object.keys(SESSIONS);
+await Promise.all(
+  names.map(async (program) => {
+    const cast = toAsciicast({ program, args: [], recording: await record(SESSIONS[program]) });
+    await Bun.write(join(import.meta.dir, `../fixtures/grade/recordings/${program}.cast`), cast);
+  }),
+);
+removeScratch();
