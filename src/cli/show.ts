@@ -1,0 +1,35 @@
+import { UsageError } from "../usage-error.ts";
+import { EXPORT_FORMATS, exportRollout } from "../view/export.ts";
+import { findRollout } from "../view/find-rollout.ts";
+import { forStdout } from "../view/terminal/ansi.ts";
+import { showRollout } from "../view/terminal/show.ts";
+import { command, EXIT, print } from "./command.ts";
+
+export default command({
+  name: "show",
+  description: "Show one rollout: its prompt, steps, launches, last screen and checks",
+  operands: {
+    name: "rollout",
+    description: "A rollout's folder, a run folder and an id, or an id or part of one in the latest run",
+    min: 1,
+    max: 2,
+  },
+  flags: {
+    format: { type: "string", choices: ["text", ...EXPORT_FORMATS], description: "Default: text" },
+    full: { type: "boolean", description: "Keep long tool output whole" },
+    launch: { type: "string", hint: "N", description: "The launch to export. Default: the last admitted" },
+  },
+  examples: [
+    "agency show vim-edit.bare-tmux.claude.0",
+    "agency show runs/nightly less-needle.no-tmux.codex.3 --full",
+    "agency show vim-edit.bare-tmux.claude.0 --format asciicast > vim.cast",
+  ],
+  async run({ operands, flags: { format = "text", full = false, launch } }) {
+    if (launch !== undefined && format !== "asciicast")
+      throw new UsageError("--launch needs --format asciicast");
+    const found = findRollout(operands, process.cwd());
+    if (format === "text") await print(forStdout(await showRollout(found, full)));
+    else await print(exportRollout(found, format, launch));
+    return EXIT.ok;
+  },
+});

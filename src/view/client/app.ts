@@ -1,0 +1,103 @@
+import type { Overview, Row } from "../browser/resources.ts";
+import { el, refill } from "./dom.ts";
+import { type Connection, masthead } from "./masthead.ts";
+import { worstFirst } from "./overview/cell-panel.ts";
+import { OverviewPage } from "./overview/overview-page.ts";
+import { finishedPage } from "./rollout/finished-page.ts";
+import { FlyingPage } from "./rollout/flying-page.ts";
+import { currentRoute, linkTo, nameOf, type Route } from "./route.ts";
+import { load } from "./source.ts";
+
+/** Keeps the document in step with the address, and with the run while that goes on. */
+export class App {
+  readonly #masthead = el("header", "masthead");
+  readonly #overviewPage = new OverviewPage();
+  #overview: Overview;
+  #page: HTMLElement = el("main", "");
+  #flying: FlyingPage | undefined;
+  /** Whether the rollout asked for has yet to finish, or to start. */
+  #awaiting = false;
+  #connection: Connection = "still";
+  #revision = -1;
+  /** Counts the calls of `show`, so that a slow one gives way to a later one. */
+  #turn = 0;
+
+  constructor(overview: Overview) {
+    this.#overview = overview;
+    this.connect("still");
+    document.body.append(this.#masthead, this.#page);
+  }
+
+  async show(): Promise<void> {
+    const route = currentRoute();
+    const turn = ++this.#turn;
+    const draw = route.rollout ? await this.#rollout(route.rollout, route) : await this.#cells(route);
+    if (turn === this.#turn) draw();
+  }
+
+  /** Takes in what the run has done since. Returns whether it is still going. */
+  async catchUp(): Promise<boolean> {
+    const progress = await load("progress");
+    // Redrawing a link under a pressed button would lose the click.
+    if (!progress || document.querySelector("a:active")) return true;
+    const changed = progress.revision !== this.#revision;
+    if (changed) this.#overview = (await load("overview")) ?? this.#overview;
+    this.#revision = progress.revision;
+    const connection = progress.active ? "live" : "still";
+    if (changed || connection !== this.#connection) this.connect(connection);
+    this.#overviewPage.follow(progress);
+    if (currentRoute().rollout ? this.#awaiting : changed) await this.show();
+    return progress.active;
+  }
+
+  connect(connection: Connection): void {
+    this.#connection = connection;
+    refill(this.#masthead, masthead(this.#overview, connection));
+  }
+
+  async #cells(route: Route): Promise<() => void> {
+    const rows = await this.#rows(route.cell);
+    return () => {
+      this.#mount(this.#overviewPage.element);
+      this.#overviewPage.show(this.#overview, route, rows);
+    };
+  }
+
+  async #rollout(id: string, route: Route): Promise<() => void> {
+    const rollout = await load(`rollout/${id}`);
+    this.#awaiting = rollout?.kind !== "finished";
+    if (!rollout) return () => this.#mount(missing(id));
+    if (rollout.kind === "flying") {
+      return () => {
+        if (this.#flying?.id !== id) this.#flying = new FlyingPage(rollout);
+        this.#mount(this.#flying.element);
+        this.#flying.show(rollout);
+      };
+    }
+    const siblings = worstFirst(await this.#rows(nameOf(rollout.result)), route.metric);
+    const page = await finishedPage(rollout, siblings, route);
+    return () => {
+      this.#mount(page);
+      const list = page.querySelector(".steps");
+      const mark = page.querySelector<HTMLElement>(".steps mark, .contradiction");
+      list?.scrollTo(0, mark ? mark.offsetTop - list.clientHeight / 2 : 0);
+    };
+  }
+
+  async #rows(cell: string | undefined): Promise<Row[]> {
+    const index = this.#overview.cells.findIndex((it) => nameOf(it) === cell);
+    return index < 0 ? [] : ((await load(`cell/${index}`)) ?? []);
+  }
+
+  #mount(page: HTMLElement): void {
+    if (page === this.#page) return;
+    this.#page.replaceWith(page);
+    this.#page = page;
+    scrollTo(0, 0);
+  }
+}
+
+function missing(id: string): HTMLElement {
+  const back = el("a", { href: linkTo({}), "data-key": "Escape" }, "See the whole run.");
+  return el("main", "", el("p", "empty", `This run has no finished rollout ${id}. `, back));
+}

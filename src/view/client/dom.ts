@@ -1,0 +1,77 @@
+export type Child = Node | string | number | false | null | undefined | readonly Child[];
+
+type Attributes = Readonly<Record<string, string | number | boolean | undefined>>;
+
+type Tag = keyof HTMLElementTagNameMap;
+
+/**
+ * Makes an element. A string child is always a text node: the page never parses markup.
+ * An attribute named `--x` sets that CSS variable, since the page's policy allows no inline style.
+ *
+ * @example
+ * el("a", { class: "cell", href, "--rate": 0.7 }, "70%");
+ */
+export function el<Name extends Tag>(
+  tag: Name,
+  attributes: Attributes | string,
+  ...children: Child[]
+): HTMLElementTagNameMap[Name] {
+  const element = document.createElement(tag);
+  const all = typeof attributes === "string" ? { class: attributes || undefined } : attributes;
+  for (const [name, value] of Object.entries(all)) {
+    if (value === undefined || value === false) continue;
+    if (name.startsWith("--")) element.style.setProperty(name, String(value));
+    else element.setAttribute(name, String(value));
+  }
+  fill(element, children);
+  return element;
+}
+
+export function fill(element: Element, ...children: Child[]): void {
+  const fragment = document.createDocumentFragment();
+  const add = (child: Child): void => {
+    if (Array.isArray(child)) child.forEach(add);
+    else if (child instanceof Node) fragment.append(child);
+    else if (child || child === 0) fragment.append(String(child));
+  };
+  add(children);
+  element.replaceChildren(fragment);
+}
+
+/** Like `fill`, and whoever is on a link with the keyboard stays on it. */
+export function refill(element: Element, ...children: Child[]): void {
+  const focused = element.contains(document.activeElement) ? document.activeElement : null;
+  const href = focused?.getAttribute("href");
+  fill(element, children);
+  if (href)
+    element.querySelector<HTMLElement>(`a[href="${CSS.escape(href)}"]`)?.focus({ preventScroll: true });
+}
+
+export function card(title: Child, note: Child, ...body: Child[]): HTMLElement {
+  return el("section", "card", el("header", "", el("h2", "", title), note && el("div", "note", note)), body);
+}
+
+export function table(heads: readonly string[], rows: readonly (readonly Child[])[]): HTMLElement {
+  const head = el(
+    "tr",
+    "",
+    heads.map((text) => el("th", { scope: "col" }, text)),
+  );
+  const body = rows.map(([name, ...values]) =>
+    el(
+      "tr",
+      "",
+      el("th", { scope: "row" }, name),
+      values.map((value) => el("td", "", value)),
+    ),
+  );
+  return el("div", "scroll", el("table", "figures", el("thead", "", head), el("tbody", "", body)));
+}
+
+export function facts(pairs: readonly (readonly [string, Child])[]): HTMLElement {
+  return el(
+    "dl",
+    "facts",
+    pairs.map(([name, value]) => el("div", "", el("dt", "", name), el("dd", "", value))),
+  );
+}
