@@ -35,7 +35,7 @@ export interface Sandbox extends AsyncDisposable {
   home: string;
   /** The same folders as the sandbox names them. */
   inside: { workspace: string; home: string };
-  /** Resolves if its processes pass a limit. They have been ended by then. */
+  /** Resolves if its processes pass a limit. They have been ended by then, and checks can still run. */
   exceeded: Promise<Limit>;
   /** Before the first `spawn`: puts an executable script on PATH, where a login shell still finds it. */
   addCommand(name: string, script: string): void;

@@ -1,0 +1,16 @@
+import type { Mount, Mounts } from "./thinning.ts";
+
+/** The descriptor on which a launcher finds its plan, so that no command line shows it. */
+export const PLAN_FD = 6;
+
+/**
+ * A command that starts `/bin/sh` as pid 1 of a new sandbox and leader of a new session, as an
+ * ordinary user with no capabilities, with the descriptors that it was given.
+ */
+export interface Launcher {
+  argv: readonly string[];
+  plan: string;
+}
+
+/** Does the work that a view needs once, and gives the launcher for each sandbox's own folders. */
+export type Backend = (view: Mounts, network: boolean) => (own: readonly Mount[]) => Launcher;

@@ -1,0 +1,54 @@
+import type { Backend } from "./backend.ts";
+import { writeEtc } from "./etc.ts";
+import type { Enclosure } from "./job.ts";
+import { type Folders, INSIDE } from "./layout.ts";
+import { Namespaces } from "./namespaces.ts";
+import type { Restraints } from "./restraints.ts";
+import { type Mount, type Thinning, thin } from "./thinning.ts";
+import type { View } from "./view.ts";
+
+/** All that the sandboxes of one spec share, worked out once. */
+export interface Blueprint {
+  /** The folders of PATH. */
+  path: readonly string[];
+  /** A sandbox's folders as it names them. */
+  inside(folders: Folders): Folders;
+  enclose(folders: Folders, restraints: Restraints, hasTools: boolean): Enclosure;
+}
+
+/** One way to make namespaces. */
+export interface Method {
+  backend: Backend;
+  thinning: Thinning;
+}
+
+/** Gives the maker of blueprints for a run, which share a copy of `/etc` wherever they can. */
+export function confinedBlueprints(
+  concealed: readonly string[],
+  newFolder: () => string,
+): (method: Method, view: View, network: boolean) => Blueprint {
+  const copies = new Map<string, string>();
+  const etcWith = (asked: readonly string[]): string =>
+    copies.getOrInsertComputed(asked.join("\0"), () => {
+      const folder = newFolder();
+      writeEtc(folder, asked, concealed);
+      return folder;
+    });
+  return ({ backend, thinning }, view, network) => {
+    const etc = { kind: "bind", path: "/etc", from: etcWith(view.etc) } as const;
+    const launcherFor = backend(thin([etc, ...view.parts], thinning, newFolder), network);
+    return {
+      path: view.path,
+      inside: () => INSIDE,
+      enclose: (folders, restraints, hasTools) =>
+        new Namespaces(launcherFor(ownMounts(folders, hasTools)), network, restraints),
+    };
+  };
+}
+
+function ownMounts(folders: Folders, hasTools: boolean): Mount[] {
+  const mounts = (["workspace", "home", "tmp"] as const).map(
+    (name): Mount => ({ kind: "bind", path: INSIDE[name], from: folders[name], writable: true }),
+  );
+  return hasTools ? [...mounts, { kind: "bind", path: INSIDE.tools, from: folders.tools }] : mounts;
+}

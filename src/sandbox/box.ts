@@ -1,0 +1,162 @@
+import { mkdirSync, rmdirSync, writeFileSync } from "node:fs";
+import { basename } from "node:path";
+import type { Limit } from "../record/transcript.ts";
+import type { Blueprint } from "./blueprint.ts";
+import { closeStreams, type Enclosure, type Job, jobProblem, KILLED, StartError } from "./job.ts";
+import { type Folders, INSIDE, USER } from "./layout.ts";
+import { type Limits, Meter } from "./limits.ts";
+import { Output } from "./output.ts";
+import { succeeds } from "./paths.ts";
+import { removeTree } from "./remove-tree.ts";
+import type { RestraintPool, Restraints } from "./restraints.ts";
+import type { PipedProcess, Sandbox, SandboxProcess, SpawnRequest } from "./sandbox.ts";
+import { memoryFile } from "./syscalls.ts";
+
+export interface BoxSetting {
+  /** The folder to make, and a name for it that is short enough for a socket's address. */
+  folder: { path: string; shortPath: string };
+  blueprint: Blueprint;
+  env: Readonly<Record<string, string>>;
+  limits: Limits;
+  restraints: RestraintPool;
+  onDisposed(): void;
+}
+
+interface Running {
+  enclosure: Enclosure;
+  restraints: Restraints;
+  meter: Meter;
+}
+
+/** One sandbox: its folders, its environment and its limits, whatever holds its processes. */
+export class Box implements Sandbox {
+  readonly workspace: string;
+  readonly home: string;
+  readonly inside: Folders;
+  readonly #folders: Folders;
+  readonly #exceeded = Promise.withResolvers<Limit>();
+  readonly exceeded = this.#exceeded.promise;
+  readonly #variables: Record<string, string> = {};
+  readonly #outputs: Output[] = [];
+  #hasTools = false;
+  #sockets = 0;
+  #running: Running | undefined;
+  #disposal: Promise<void> | undefined;
+
+  constructor(private readonly setting: BoxSetting) {
+    const { path } = setting.folder;
+    const [workspace, home] = [`${path}/${basename(INSIDE.workspace)}`, `${path}/${basename(INSIDE.home)}`];
+    this.#folders = { workspace, home, tmp: `${path}/tmp`, tools: `${path}/tools` };
+    this.workspace = workspace;
+    this.home = home;
+    this.inside = setting.blueprint.inside(this.#folders);
+    for (const folder of [path, workspace, home, this.#folders.tmp]) mkdirSync(folder);
+  }
+
+  addCommand(name: string, script: string): void {
+    this.#makeTools();
+    writeFileSync(`${this.#folders.tools}/bin/${name}`, script, { mode: 0o755 });
+  }
+
+  socketPath(): { host: string; inside: string } {
+    this.#makeTools();
+    const name = `${this.#sockets++}.sock`;
+    return { host: `${this.setting.folder.shortPath}/tools/${name}`, inside: `${this.inside.tools}/${name}` };
+  }
+
+  setVariable(name: string, value: string): void {
+    this.#variables[name] = value;
+  }
+
+  spawn(request: SpawnRequest & { stdin?: string }): PipedProcess {
+    const [stdout, stderr] = [new Output(), new Output()];
+    this.#outputs.push(stdout, stderr);
+    const { exited, kill } = this.#start(request, [memoryFile(request.stdin), stdout.fd, stderr.fd]);
+    return { exited, kill, stdout: stdout.chunks(exited), stderr: stderr.chunks(exited) };
+  }
+
+  spawnOn(terminal: Bun.Terminal, request: SpawnRequest): SandboxProcess {
+    return this.#start(request, terminal);
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    this.#disposal ??= this.#dispose().finally(this.setting.onDisposed);
+    return this.#disposal;
+  }
+
+  #makeTools(): void {
+    if (this.#hasTools) return;
+    if (this.#running) throw new Error("commands and sockets must be added before the first process starts");
+    mkdirSync(`${this.#folders.tools}/bin`, { recursive: true });
+    this.#hasTools = true;
+  }
+
+  #start({ argv, env, cwd = this.inside.workspace }: SpawnRequest, io: Job["io"]): SandboxProcess {
+    const job = {
+      argv,
+      cwd,
+      io,
+      env: { ...this.#defaults(), ...this.setting.env, ...this.#variables, ...env },
+    };
+    const problem = jobProblem(job);
+    const started = this.#disposal || problem ? refuse(job, problem) : this.#run(job);
+    // A caller may read the streams to their end before it asks how the process did.
+    started.exited.catch(() => {});
+    return started;
+  }
+
+  #run(job: Job): SandboxProcess {
+    this.#running ??= this.#enclose();
+    const { enclosure, meter } = this.#running;
+    const { exited, kill } = enclosure.start(job);
+    // A process that hits one of the kernel's caps fails, perhaps before it is next measured.
+    const explain = async (code: number): Promise<number> => {
+      if (code !== 0) await meter.measureNow();
+      return code;
+    };
+    return { exited: exited.then(explain), kill };
+  }
+
+  #enclose(): Running {
+    const { blueprint, limits, folder } = this.setting;
+    const restraints = this.setting.restraints.take();
+    const enclosure = blueprint.enclose(this.#folders, restraints, this.#hasTools);
+    return {
+      enclosure,
+      restraints,
+      meter: new Meter(limits, enclosure, folder.path, this.#exceeded.resolve),
+    };
+  }
+
+  #defaults(): Record<string, string> {
+    const commands = this.#hasTools ? [`${this.inside.tools}/bin`] : [];
+    return {
+      PATH: [...commands, ...this.setting.blueprint.path].join(":"),
+      HOME: this.inside.home,
+      USER: USER.name,
+      LOGNAME: USER.name,
+      SHELL: "/bin/bash",
+      LANG: "C.UTF-8",
+      TERM: "xterm-256color",
+    };
+  }
+
+  async #dispose(): Promise<void> {
+    if (this.#running) {
+      const { enclosure, restraints, meter } = this.#running;
+      await Promise.all([meter.stop(), enclosure.empty()]);
+      restraints[Symbol.dispose]();
+    }
+    for (const output of this.#outputs) output.close();
+    const { workspace, home, tmp } = this.#folders;
+    const { path } = this.setting.folder;
+    const wasEmpty = [workspace, home, tmp, path].every((folder) => succeeds(() => rmdirSync(folder)));
+    if (!wasEmpty) await removeTree(path);
+  }
+}
+
+/** With no problem to name, the sandbox is already disposed of, and the job fares as its others did. */
+function refuse(job: Job, problem: string | undefined): SandboxProcess {
+  closeStreams(job);
+  return { exited: problem ? Promise.reject(new StartError(problem)) : Promise.resolve(KILLED), kill() {} };
+}

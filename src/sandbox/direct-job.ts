@@ -1,0 +1,54 @@
+import { closeSync, readFileSync } from "node:fs";
+import { type Job, jobScript, KILLED, STARTED, StartError } from "./job.ts";
+import { PLAIN_ENV, SHELL } from "./layout.ts";
+import { isRunning } from "./processes.ts";
+import type { Restraints } from "./restraints.ts";
+import { memoryFile } from "./syscalls.ts";
+
+/** The descriptor on which the `via` command finds what it was handed. */
+export const HANDED_FD = 5;
+
+export interface DirectJob {
+  pid: number;
+  /** Rejects if the job never started, unless a signal ended it first. */
+  exited: Promise<number>;
+  isRunning(): boolean;
+}
+
+/** Starts a job as a child of the harness, by way of a command that ends by running its arguments. */
+export function startDirectly(
+  job: Job,
+  via: readonly string[],
+  restraints: Restraints,
+  handed?: number,
+): DirectJob {
+  const closing = `3<&- 4>&- ${HANDED_FD}<&-`;
+  const script = memoryFile(`${restraints.script}\n${jobScript(job, 4, closing)}\n`);
+  const report = memoryFile();
+  const extra = [script, report, handed ?? "ignore", "ignore", restraints.cgroup ?? "ignore"] as const;
+  try {
+    const { io } = job;
+    const terminal = io instanceof Bun.Terminal ? io : undefined;
+    const standard = io instanceof Bun.Terminal ? (["ignore", "ignore", "ignore"] as const) : io;
+    const child = Bun.spawn([...via, SHELL, "/dev/fd/3"], {
+      cwd: "/",
+      env: PLAIN_ENV,
+      // setsid would fork if it led a session already, and lose the job's pid and exit code.
+      detached: via[0] !== "setsid",
+      terminal,
+      stdio: [...standard, ...extra],
+    });
+    const exited = child.exited.then((code) => {
+      const said = readFileSync(`/proc/self/fd/${report}`, "utf8").trim();
+      closeSync(report);
+      if (said === STARTED || code === KILLED) return code;
+      throw new StartError(said || `${via[0] ?? SHELL} exited with ${code}`);
+    });
+    return { pid: child.pid, exited, isRunning: () => isRunning(child) };
+  } catch (error) {
+    closeSync(report);
+    throw error;
+  } finally {
+    closeSync(script);
+  }
+}

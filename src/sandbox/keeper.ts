@@ -1,0 +1,138 @@
+import { closeSync, readSync, writeFileSync } from "node:fs";
+import type { Launcher } from "./backend.ts";
+import { type Job, jobScript, KILLED, STARTED, StartError } from "./job.ts";
+import { PLAIN_ENV } from "./layout.ts";
+import { attempt } from "./paths.ts";
+import { childOf, isRunning, readProc, signal } from "./processes.ts";
+import type { Restraints } from "./restraints.ts";
+import { memoryFile, socketPair } from "./syscalls.ts";
+
+const UP = "up";
+const MAX_REPORT = 16 * 1024;
+
+/** A shell reaps orphans only while it waits for a child. This one ends when the harness does. */
+const REAP_FOREVER = "until (read -r _; exit 0); do :; done; exit\n";
+
+export type PipedJob = Job & { io: readonly [number, number, number] };
+
+/**
+ * A sandbox's pid 1: a shell that reads its commands from a socket. It runs the first job itself, so
+ * that a sandbox with one job costs one launcher, and then keeps the namespaces for later jobs.
+ */
+export class Keeper {
+  readonly #launcher: Bun.Subprocess;
+  readonly #control: number;
+  readonly #up = Promise.withResolvers<boolean>();
+  readonly #isOver: Promise<unknown>;
+  /** The first job's exit code. */
+  readonly exited: Promise<number>;
+  #pid: number | undefined;
+  #isReaping = false;
+  #isEnding = false;
+
+  constructor({ argv, plan }: Launcher, restraints: Restraints, job: PipedJob) {
+    const { ours, theirs } = socketPair();
+    const [errors, planFile] = [memoryFile(), memoryFile(plan)];
+    this.#control = ours;
+    try {
+      // Detached, or Ctrl-C at the harness's terminal would end the launcher first.
+      this.#launcher = Bun.spawn([...argv], {
+        cwd: "/",
+        env: PLAIN_ENV,
+        detached: true,
+        stdio: [theirs, theirs, errors, ...job.io, planFile, restraints.cgroup ?? "ignore"],
+      });
+    } catch (error) {
+      for (const fd of [ours, errors]) closeSync(fd);
+      throw error;
+    } finally {
+      for (const fd of [theirs, planFile]) closeSync(fd);
+    }
+    this.#send(keeperScript(restraints, job));
+    this.exited = this.#hear(errors).finally(() => closeSync(errors));
+    this.#isOver = Promise.allSettled([this.exited, this.#launcher.exited]);
+  }
+
+  get isAlive(): boolean {
+    return !this.#isEnding && isRunning(this.#launcher);
+  }
+
+  get isJobRunning(): boolean {
+    return Bun.peek.status(this.exited) === "pending";
+  }
+
+  /** Its pid on the host, once it is up and for as long as it lives. */
+  get pid(): number | undefined {
+    if (Bun.peek(this.up) !== true || !isRunning(this.#launcher)) return undefined;
+    this.#pid ??= firstOfNamespace(this.#launcher.pid);
+    return this.#pid;
+  }
+
+  /** Resolves when its namespaces can be joined, or with false if they never will be. */
+  get up(): Promise<boolean> {
+    return this.#up.promise;
+  }
+
+  reapOrphans(): void {
+    if (!this.#isReaping) this.#send(REAP_FOREVER);
+    this.#isReaping = true;
+  }
+
+  /** The kernel ends every other process of the sandbox before it lets this one be waited for. */
+  async end(): Promise<void> {
+    this.#isEnding = true;
+    await this.up;
+    const { pid } = this;
+    if (pid !== undefined) signal(pid, "SIGKILL");
+    await this.#isOver;
+    closeSync(this.#control);
+  }
+
+  #send(script: string): void {
+    attempt(() => writeFileSync(this.#control, script));
+  }
+
+  async #hear(errors: number): Promise<number> {
+    const lines = await this.#readReport();
+    this.#up.resolve(false);
+    const [first, second = "", code] = lines;
+    if (first === UP && second === STARTED && code?.match(/^\d+$/)) return Number(code);
+    if (this.#isEnding && first === UP) return KILLED;
+    if (second === STARTED) throw new Error("the sandbox was ended from outside while a process ran in it");
+    if (first === UP && code) throw new StartError(second);
+    const ending = `its launcher exited with ${await this.#launcher.exited}`;
+    const bytes = Buffer.alloc(MAX_REPORT);
+    throw new StartError(
+      bytes.toString("utf8", 0, readSync(errors, bytes, 0, MAX_REPORT, 0)).trim() || ending,
+    );
+  }
+
+  /** Three lines: that it is up, that the job started or why not, and the exit code. */
+  async #readReport(): Promise<string[]> {
+    let text = "";
+    try {
+      for await (const chunk of Bun.file(this.#control).stream()) {
+        text += Buffer.from(chunk).toString();
+        if (text.startsWith(UP)) this.#up.resolve(true);
+        if (text.split("\n").length > 3 || text.length > MAX_REPORT) break;
+      }
+    } catch {
+      // A shell that dies with commands unread resets the connection. What it did say still stands.
+    }
+    return text.split("\n");
+  }
+}
+
+function keeperScript(restraints: Restraints, job: Job): string {
+  const closing = "3<&- 4>&- 5>&-";
+  // Pid 1 feels only the signals that it handles, and a shell handles SIGINT by exiting.
+  return `trap : INT; exec 2>/dev/null; ${restraints.script}; echo ${UP}
+(${jobScript(job, 1, `<&3 >&4 2>&5 ${closing}`)}); code=$?; exec ${closing}; echo $code\n`;
+}
+
+/** A launcher may be a wrapper script, which puts one more process between it and the sandbox. */
+function firstOfNamespace(launcher: number): number | undefined {
+  const child = childOf(launcher);
+  if (child === undefined) return undefined;
+  return /^NSpid:.*\d\t1$/m.test(readProc(`/proc/${child}/status`)) ? child : firstOfNamespace(child);
+}

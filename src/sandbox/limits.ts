@@ -1,0 +1,110 @@
+import { statfsSync } from "node:fs";
+import type { Limit } from "../record/transcript.ts";
+import { runOnHost } from "./host-program.ts";
+import type { Enclosure } from "./job.ts";
+import { attempt } from "./paths.ts";
+import { readProc } from "./processes.ts";
+
+/** What one sandbox may use. */
+export interface Limits {
+  processes: number;
+  memoryBytes: number;
+  /** Its workspace, home and `/tmp` together. */
+  diskBytes: number;
+}
+
+export const LIMITS: Limits = { processes: 1024, memoryBytes: 4 * 2 ** 30, diskBytes: 4 * 2 ** 30 };
+
+const MEASURE_EVERY_MS = 250;
+
+/** The disk is walked at least this often, since another program's deletions can mask its growth. */
+const WALK_EVERY_MS = 10_000;
+
+/** Measures one sandbox until it is stopped, and ends its processes when they pass a limit. */
+export class Meter {
+  readonly #timer = setInterval(() => this.#tick(), MEASURE_EVERY_MS).unref();
+  #measuring: Promise<void> = Promise.resolve();
+  #isStopped = false;
+  #walkedAt = Number.NEGATIVE_INFINITY;
+  /** The size at the last walk, plus all that the file system has lost since. */
+  #mostOnDisk = 0;
+  #free = 0;
+  #allowance = 0;
+
+  constructor(
+    private readonly limits: Limits,
+    private readonly enclosure: Enclosure,
+    private readonly folder: string,
+    private readonly onExceeded: (limit: Limit) => void,
+  ) {}
+
+  /** By the time this resolves, a limit that is passed has been reported. */
+  measureNow(): Promise<void> {
+    this.#measuring = this.#measuring.then(() => this.#measure(true));
+    return this.#measuring;
+  }
+
+  stop(): Promise<void> {
+    this.#isStopped = true;
+    clearInterval(this.#timer);
+    return this.#measuring;
+  }
+
+  #tick(): void {
+    if (Bun.peek.status(this.#measuring) !== "pending") this.#measuring = this.#measure(false);
+  }
+
+  async #measure(thorough: boolean): Promise<void> {
+    const limit = this.#isStopped ? undefined : await this.#passed(thorough);
+    if (!limit || this.#isStopped) return;
+    await this.enclosure.empty();
+    // Checks may still run, and must not be ended for the files that the agent left.
+    if (limit === "disk") this.#allowance = this.#mostOnDisk;
+    this.onExceeded(limit);
+  }
+
+  /** Unless `thorough`, the disk is walked only when its limit may be passed. */
+  async #passed(thorough: boolean): Promise<Limit | undefined> {
+    const processes = this.enclosure.processes();
+    if (processes.length > this.limits.processes) return "processes";
+    if (this.#isOverMemory(processes)) return "memory";
+    return (await this.#isOverDisk(thorough)) ? "disk" : undefined;
+  }
+
+  #isOverMemory(processes: readonly string[]): boolean {
+    const folder = this.enclosure.memoryFolder();
+    const files = folder ? attempt(() => statfsSync(folder)) : undefined;
+    const room = this.limits.memoryBytes - (files ? (files.blocks - files.bfree) * files.bsize : 0);
+    const total = (file: string, fields: RegExp): number =>
+      processes.reduce((sum, folder) => sum + bytesIn(readProc(`${folder}/${file}`), fields), 0);
+    // The first is quick to read, but counts a page once for each process that shares it.
+    return (
+      total("status", /^Rss(?:Anon|Shmem):\s*(\d+)/gm) > room &&
+      total("smaps_rollup", /^Pss:\s*(\d+)/gm) > room
+    );
+  }
+
+  async #isOverDisk(thorough: boolean): Promise<boolean> {
+    const disk = attempt(() => statfsSync(this.folder));
+    const free = disk ? disk.bfree * disk.bsize : 0;
+    this.#mostOnDisk += Math.max(0, this.#free - free);
+    this.#free = free;
+    const limit = this.limits.diskBytes + this.#allowance;
+    const isDue = performance.now() - this.#walkedAt > WALK_EVERY_MS;
+    if (!thorough && !isDue && this.#mostOnDisk <= limit) return false;
+    const size = await sizeOf(this.folder);
+    this.#mostOnDisk = size;
+    this.#walkedAt = performance.now();
+    return size > limit;
+  }
+}
+
+function bytesIn(text: string, kibibytes: RegExp): number {
+  return [...text.matchAll(kibibytes)].reduce((sum, match) => sum + Number(match[1]) * 1024, 0);
+}
+
+async function sizeOf(folder: string): Promise<number> {
+  // A host that is out of processes just now is measured next time.
+  const du = await runOnHost(["du", "-sk", folder]).catch(() => undefined);
+  return Number.parseInt(du?.stdout ?? "", 10) * 1024 || 0;
+}

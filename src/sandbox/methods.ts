@@ -1,0 +1,64 @@
+import { UsageError } from "../usage-error.ts";
+import type { Method } from "./blueprint.ts";
+import { bubblewrap } from "./bubblewrap.ts";
+import { runOnHost } from "./host-program.ts";
+import { namespaceRemedies } from "./remedy.ts";
+import type { SandboxKind } from "./sandbox.ts";
+import type { Thinning } from "./thinning.ts";
+import { unshare } from "./unshare.ts";
+
+export interface NamedMethod extends Method {
+  kind: SandboxKind;
+  executable: string;
+}
+
+const THINNINGS: Record<Thinning, string> = {
+  overlay: "with overlays",
+  staged: "with overlays from mount(8)",
+  mirror: "with no overlays",
+};
+
+/** The ways to make a sandbox that this host has the programs for, best first. */
+export function methodsFor(
+  kind: "auto" | "bubblewrap" | "unshare",
+  hostPath: readonly string[],
+  newFolder: () => string,
+): NamedMethod[] {
+  const bwrap = kind === "unshare" ? null : Bun.which("bwrap", { PATH: hostPath.join(":") });
+  if (kind === "bubblewrap" && !bwrap) {
+    throw new UsageError("bwrap is not on PATH. Install the package bubblewrap, or use --sandbox unshare.");
+  }
+  const methods: NamedMethod[] = [];
+  if (bwrap) {
+    const base = { kind: "bubblewrap", executable: bwrap, backend: bubblewrap(bwrap) } as const;
+    for (const thinning of ["overlay", "staged", "mirror"] as const) methods.push({ ...base, thinning });
+  }
+  if (kind !== "bubblewrap") {
+    const base = { kind: "unshare", executable: "unshare", backend: unshare(newFolder()) } as const;
+    for (const thinning of ["staged", "mirror"] as const) methods.push({ ...base, thinning });
+  }
+  return methods;
+}
+
+/** The first method of which `trial` finds nothing to complain. */
+export async function firstWorking(
+  methods: readonly NamedMethod[],
+  trial: (method: NamedMethod) => Promise<string | undefined>,
+): Promise<NamedMethod> {
+  const complaints = new Map<SandboxKind, string>();
+  for (const method of methods) {
+    const complaint = await trial(method);
+    if (complaint === undefined) return method;
+    complaints.set(method.kind, complaint);
+  }
+  throw new UsageError([
+    ...[...complaints].map(([kind, complaint]) => `no sandbox can be made with ${kind}: ${complaint}`),
+    ...namespaceRemedies(),
+    "On a host that you will throw away, --sandbox none runs agents with no sandbox at all.",
+  ]);
+}
+
+export async function describe({ kind, executable, thinning }: NamedMethod): Promise<string> {
+  const { stdout } = await runOnHost([executable, "--version"]);
+  return `${[kind, ...(stdout.match(/\d+\.[\d.]+/) ?? [])].join(" ")}, ${THINNINGS[thinning]}`;
+}

@@ -1,0 +1,59 @@
+import { lstatSync, readdirSync, readlinkSync, realpathSync, type Stats, statSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+
+const MAX_LINKS = 40;
+
+export interface Link {
+  path: string;
+  target: string;
+}
+
+/** Whether `path` is `folder` or lies under it. */
+export function isWithin(path: string, folder: string): boolean {
+  return path === folder || path.startsWith(folder === "/" ? folder : `${folder}/`);
+}
+
+/** Where a path leads, and the symbolic links on the way. Its end need not exist. */
+export function follow(path: string): { real: string; links: Link[] } {
+  const links: Link[] = [];
+  const ahead = resolve(path).split("/");
+  let real = "/";
+  for (let name = ahead.shift(); name !== undefined; name = ahead.shift()) {
+    const next = join(real, name);
+    if (links.length < MAX_LINKS && attempt(() => lstatSync(next))?.isSymbolicLink()) {
+      const target = readlinkSync(next);
+      links.push({ path: next, target });
+      ahead.unshift(...target.split("/"));
+      if (target.startsWith("/")) real = "/";
+    } else {
+      real = name === ".." ? dirname(real) : next;
+    }
+  }
+  return { real, links };
+}
+
+export function realPathOf(path: string): string | undefined {
+  return attempt(() => realpathSync.native(path));
+}
+
+export function statOf(path: string): Stats | undefined {
+  return attempt(() => statSync(path));
+}
+
+export function namesIn(folder: string): string[] {
+  return attempt(() => readdirSync(folder)) ?? [];
+}
+
+/** For files and processes that may be gone or closed to us: a system error gives undefined. */
+export function attempt<T>(call: () => T): T | undefined {
+  try {
+    return call();
+  } catch (error) {
+    if (error instanceof Error && "errno" in error) return undefined;
+    throw error;
+  }
+}
+
+export function succeeds(call: () => unknown): boolean {
+  return attempt(() => [call()]) !== undefined;
+}

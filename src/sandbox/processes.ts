@@ -1,0 +1,60 @@
+import { readFileSync } from "node:fs";
+import { attempt, namesIn } from "./paths.ts";
+
+export interface ProcessEntry {
+  pid: number;
+  parent: number;
+  session: number;
+}
+
+/** The pids that a mounted proc file system lists. */
+export function pidsIn(proc: string): number[] {
+  return namesIn(proc).map(Number).filter(Number.isInteger);
+}
+
+/** A file of a process that may have ended. */
+export function readProc(path: string): string {
+  return attempt(() => readFileSync(path, "utf8")) ?? "";
+}
+
+/** The host's processes, zombies left out. */
+export function processTable(): ProcessEntry[] {
+  return pidsIn("/proc").flatMap((pid) => {
+    const stat = readProc(`/proc/${pid}/stat`);
+    const [state, parent, , session] = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
+    return state && state !== "Z" ? { pid, parent: Number(parent), session: Number(session) } : [];
+  });
+}
+
+export function childOf(pid: number): number | undefined {
+  // Not every kernel is built with this file.
+  const listed = attempt(() => readFileSync(`/proc/${pid}/task/${pid}/children`, "utf8"));
+  if (listed === undefined) return processTable().find((entry) => entry.parent === pid)?.pid;
+  return Number.parseInt(listed, 10) || undefined;
+}
+
+/** The processes that `isRoot` picks, and all their descendants. */
+export function familyOf(isRoot: (entry: ProcessEntry) => boolean): number[] {
+  const table = processTable();
+  const children = Map.groupBy(table, (entry) => entry.parent);
+  const family = new Set(table.filter(isRoot));
+  for (const member of family) for (const child of children.get(member.pid) ?? []) family.add(child);
+  return [...family].map((entry) => entry.pid);
+}
+
+export function signal(pid: number, name: NodeJS.Signals): void {
+  attempt(() => process.kill(pid, name));
+}
+
+/** Kills what `find` gives until it gives nothing, since a process may fork before its turn comes. */
+export async function killAll(find: () => readonly number[]): Promise<void> {
+  for (let pids = find(); pids.length > 0; pids = find()) {
+    const killed = pids.filter((pid) => attempt(() => process.kill(pid, "SIGKILL")));
+    if (killed.length === 0) return;
+    await Bun.sleep(2);
+  }
+}
+
+export function isRunning(child: Bun.Subprocess): boolean {
+  return child.exitCode === null && child.signalCode === null;
+}

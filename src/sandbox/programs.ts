@@ -1,0 +1,66 @@
+import { readFileSync, type Stats } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { PLAIN_ENV, SYSTEM_PATH } from "./layout.ts";
+import { attempt, namesIn, realPathOf, statOf } from "./paths.ts";
+
+/** One file that is many programs, each by the name of its link. */
+const MULTI_CALL = /^(busybox|toybox|coreutils|snap)$/;
+
+/**
+ * Finds a program, preferring the system's copy, which needs nothing more shown. A version
+ * manager's shim is passed over: it works only with the manager and the user's home.
+ */
+export function findProgram(name: string, hostPath: readonly string[]): string | undefined {
+  const folders = [...SYSTEM_PATH, ...hostPath].filter((folder) => basename(folder) !== "shims");
+  return folders.map((folder) => join(folder, name)).find(isProgram);
+}
+
+function isProgram(path: string): boolean {
+  const stats = statOf(path);
+  return stats?.isFile() === true && (stats.mode & 0o111) !== 0;
+}
+
+/** What a program outside the system's folders needs beside it: its libraries and its own data. */
+export function belongingsOf(program: string): string[] {
+  const real = realPathOf(program) ?? program;
+  const stem = basename(program).replace(/[\d.]+$/, "");
+  const data = ["lib", "libexec", "share"].flatMap((part) => {
+    const folder = join(dirname(dirname(real)), part);
+    const own = namesIn(folder).filter((name) => name === "terminfo" || name.replace(/[\d.]+$/, "") === stem);
+    return own.map((name) => join(folder, name));
+  });
+  return [...librariesOf(real), ...data];
+}
+
+function librariesOf(program: string): string[] {
+  const listing = attempt(() => Bun.spawnSync(["ldd", program], { env: PLAIN_ENV }).stdout.toString()) ?? "";
+  return [...listing.matchAll(/^\s*(?:\S+ => )?(\/.*) \(0x/gm)].flatMap((match) => match[1] ?? []);
+}
+
+/** Every path in `folders` that is one of these programs, by name, by link or as a copy, and the files behind them. */
+export function copiesOf(names: readonly string[], folders: readonly string[]): string[] {
+  const named = folders.flatMap((folder) => names.map((name) => join(folder, name))).filter(isProgram);
+  const files = named.flatMap((path) => realPathOf(path) ?? []);
+  const originals = [...new Set(files)].filter((path) => !MULTI_CALL.test(basename(path)));
+  if (originals.length === 0) return named;
+  const known = originals.map((path) => ({ path, stats: statOf(path) }));
+  const aliases = entriesOf(folders).filter((path) => {
+    const stats = statOf(path);
+    return stats?.isFile() && known.some((original) => isSameFile({ path, stats }, original));
+  });
+  return [...new Set([...named, ...originals, ...aliases])];
+}
+
+export function entriesOf(folders: readonly string[]): string[] {
+  return folders.flatMap((folder) => namesIn(folder).map((name) => join(folder, name)));
+}
+
+interface KnownFile {
+  path: string;
+  stats: Stats | undefined;
+}
+
+function isSameFile(a: KnownFile, b: KnownFile): boolean {
+  if (a.stats?.size !== b.stats?.size) return false;
+  return attempt(() => readFileSync(a.path).equals(readFileSync(b.path))) ?? false;
+}

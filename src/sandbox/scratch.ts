@@ -1,0 +1,55 @@
+import { mkdirSync, realpathSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { messageOf, UsageError } from "../usage-error.ts";
+import { type Claim, claimFolder } from "./claim.ts";
+import { killAll } from "./processes.ts";
+import { removeTree } from "./remove-tree.ts";
+import { processesOf } from "./unconfined.ts";
+
+/** Leaves room in a socket's 108 bytes for a sandbox's folders and tmux's own. */
+const MAX_SHORT_PARENT = 40;
+
+/** The one folder under TMPDIR that holds all of a run's sandboxes. */
+export class Scratch implements AsyncDisposable {
+  #names = 0;
+
+  private constructor(private readonly claim: Claim) {}
+
+  /** With `mustBeShort`, programs will make sockets in it under its real name. */
+  static async open(mustBeShort: boolean): Promise<Scratch> {
+    try {
+      const asked = realpathSync(tmpdir());
+      const parent = mustBeShort && Buffer.byteLength(asked) > MAX_SHORT_PARENT ? "/tmp" : asked;
+      return new Scratch(await claimFolder(parent, clear));
+    } catch (error) {
+      throw new UsageError(
+        `cannot use ${tmpdir()} for sandboxes: ${messageOf(error)}. Set TMPDIR to another folder.`,
+      );
+    }
+  }
+
+  get path(): string {
+    return this.claim.path;
+  }
+
+  newName(): { path: string; shortPath: string } {
+    const name = this.#names++;
+    return { path: `${this.path}/${name}`, shortPath: `${this.claim.shortPath}/${name}` };
+  }
+
+  readonly newFolder = (): string => {
+    const { path } = this.newName();
+    mkdirSync(path);
+    return path;
+  };
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    await this.claim[Symbol.asyncDispose]();
+  }
+}
+
+/** A sandbox dies with its harness, but a process that had none does not. */
+async function clear(path: string): Promise<void> {
+  await killAll(() => processesOf(path));
+  await removeTree(path);
+}

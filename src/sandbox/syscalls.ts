@@ -1,0 +1,76 @@
+import { dlopen } from "bun:ffi";
+import { closeSync, constants, openSync, writeSync } from "node:fs";
+
+const CLOSE_ON_EXEC = 0o2000000;
+const MFD_CLOEXEC = 1;
+const AF_UNIX = 1;
+const SOCK_STREAM = 1;
+const F_SETFL = 4;
+const NS_GET_USERNS = 0xb701;
+const LOCK_EX = 2;
+const LOCK_NB = 4;
+
+const SIGNATURES = {
+  pipe2: { args: ["ptr", "i32"], returns: "i32" },
+  socketpair: { args: ["i32", "i32", "i32", "ptr"], returns: "i32" },
+  memfd_create: { args: ["ptr", "u32"], returns: "i32" },
+  fcntl: { args: ["i32", "i32", "i32"], returns: "i32" },
+  ioctl: { args: ["i32", "u64"], returns: "i32" },
+  flock: { args: ["i32", "i32"], returns: "i32" },
+} as const;
+
+type Libc = ReturnType<typeof dlopen<typeof SIGNATURES>>;
+
+let loaded: Libc | undefined;
+
+function libc(): Libc["symbols"] {
+  loaded ??= dlopen("libc.so.6", SIGNATURES);
+  return loaded.symbols;
+}
+
+function checked(call: string, result: number): number {
+  if (result < 0) throw new Error(`${call} failed. The limit on open files (ulimit -n) may be too low.`);
+  return result;
+}
+
+const ends = new Int32Array(2);
+
+/**
+ * A real pipe, whose reading end never blocks. `Bun.spawn` gives sockets, on which a child cannot
+ * open `/dev/stdout`.
+ */
+export function pipe(): { read: number; write: number } {
+  checked("pipe2", libc().pipe2(ends, CLOSE_ON_EXEC));
+  const [read = -1, write = -1] = ends;
+  libc().fcntl(read, F_SETFL, constants.O_NONBLOCK);
+  return { read, write };
+}
+
+export function socketPair(): { ours: number; theirs: number } {
+  checked("socketpair", libc().socketpair(AF_UNIX, SOCK_STREAM | CLOSE_ON_EXEC, 0, ends));
+  const [ours = -1, theirs = -1] = ends;
+  return { ours, theirs };
+}
+
+const MEMORY_FILE_NAME = Buffer.from("data\0");
+
+/** A nameless file that holds `text`, positioned at its start. */
+export function memoryFile(text = ""): number {
+  const fd = checked("memfd_create", libc().memfd_create(MEMORY_FILE_NAME, MFD_CLOEXEC));
+  const bytes = Buffer.from(text);
+  for (let done = 0; done < bytes.length; ) done += writeSync(fd, bytes, done, bytes.length - done, done);
+  return fd;
+}
+
+/** Opens the user namespace that owns the namespace at `path`. */
+export function openOwnerOf(path: string): number {
+  const fd = openSync(path, "r");
+  const owner = libc().ioctl(fd, NS_GET_USERNS);
+  closeSync(fd);
+  return checked("ioctl", owner);
+}
+
+/** Takes a lock that lasts until `fd` is closed or this process dies. False if another holds it. */
+export function tryLock(fd: number): boolean {
+  return libc().flock(fd, LOCK_EX | LOCK_NB) === 0;
+}

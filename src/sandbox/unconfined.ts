@@ -1,0 +1,99 @@
+import { symlinkSync, writeFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { shellQuote } from "../text/shell-quote.ts";
+import type { Blueprint } from "./blueprint.ts";
+import { type DirectJob, startDirectly } from "./direct-job.ts";
+import { closeStreams, type Enclosure, type Job } from "./job.ts";
+import { type Folders, SYSTEM_PATH } from "./layout.ts";
+import { familyOf, killAll, readProc } from "./processes.ts";
+import { findProgram } from "./programs.ts";
+import type { Restraints } from "./restraints.ts";
+import type { SandboxProcess, SandboxSpec } from "./sandbox.ts";
+
+/** With no sandbox there is no way to hide a program or the network. */
+export function unconfinedProblems(spec: SandboxSpec, hostPath: readonly string[]): string[] {
+  const present = spec.hide.flatMap((name) => findProgram(name, [...spec.path, ...hostPath]) ?? []);
+  return [
+    ...present.map(
+      (path) => `--sandbox none cannot hide ${path}. Use a sandbox, or uninstall ${basename(path)}.`,
+    ),
+    ...(spec.network ? [] : ["--sandbox none cannot cut off the network. Use a sandbox."]),
+  ];
+}
+
+/** Plain processes in folders of their own, for a host that is itself disposable. */
+export function unconfinedBlueprint(
+  spec: SandboxSpec,
+  hostPath: readonly string[],
+  newFolder: () => string,
+): Blueprint {
+  const linked = newFolder();
+  for (const name of new Set(spec.require)) {
+    const program = findProgram(name, [...spec.path, ...hostPath]);
+    if (program && !SYSTEM_PATH.includes(dirname(program))) symlinkSync(program, join(linked, name));
+  }
+  const path = [...spec.path, linked, ...SYSTEM_PATH];
+  return {
+    path,
+    inside: (folders) => folders,
+    enclose(folders, restraints): Enclosure {
+      // The host's /etc/profile resets PATH in a login shell, which is what tmux starts.
+      const loginPath = [`${folders.tools}/bin`, ...path].join(":");
+      writeFileSync(join(folders.home, ".profile"), `PATH=${shellQuote(loginPath)}\n`, { flag: "a" });
+      return new Unconfined(folders, restraints);
+    },
+  };
+}
+
+/** Processes whose home or temporary folder lies in `folder`. That finds a daemon too. */
+export function processesOf(folder: string, sessions: readonly number[] = []): number[] {
+  const marks = ["HOME", "TMPDIR"].map((name) => `\0${name}=${folder}/`);
+  return familyOf(({ pid, session }) => {
+    if (sessions.includes(session)) return true;
+    const environment = `\0${readProc(`/proc/${pid}/environ`)}`;
+    return marks.some((mark) => environment.includes(mark));
+  });
+}
+
+class Unconfined implements Enclosure {
+  readonly #jobs = new Set<DirectJob>();
+
+  constructor(
+    private readonly folders: Folders,
+    private readonly restraints: Restraints,
+  ) {}
+
+  start(job: Job): SandboxProcess {
+    // These keep each rollout's tmux and screen servers apart.
+    const { tmp } = this.folders;
+    const env = { TMPDIR: tmp, TMUX_TMPDIR: tmp, SCREENDIR: join(tmp, ".s"), ...job.env };
+    const via = job.io instanceof Bun.Terminal ? ["setsid", "--ctty"] : [];
+    try {
+      const started = startDirectly({ ...job, env }, via, this.restraints);
+      const forget = (): boolean => this.#jobs.delete(started);
+      this.#jobs.add(started);
+      started.exited.then(forget, forget);
+      const find = (): number[] => familyOf((entry) => entry.session === started.pid);
+      return { exited: started.exited, kill: () => void (started.isRunning() && killAll(find)) };
+    } finally {
+      closeStreams(job);
+    }
+  }
+
+  processes(): string[] {
+    return this.#pids().map((pid) => `/proc/${pid}`);
+  }
+
+  memoryFolder(): undefined {
+    return undefined;
+  }
+
+  empty(): Promise<void> {
+    return killAll(() => this.#pids());
+  }
+
+  #pids(): number[] {
+    const sessions = [...this.#jobs].map((job) => job.pid);
+    return processesOf(dirname(this.folders.home), sessions);
+  }
+}
