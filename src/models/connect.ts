@@ -58,6 +58,12 @@ export function connectModel(spec: string, env: Environment = process.env): Mode
   };
 }
 
+/** The environment variables that this model's provider reads. */
+export function modelVariables(spec: string): string[] {
+  const { keyVariables, baseUrlVariable } = parseSpec(spec).provider;
+  return [...keyVariables, baseUrlVariable];
+}
+
 function parseSpec(spec: string): { provider: Provider; model: string } {
   const [, name, model] = /^([^:]+):(\S+)$/.exec(spec) ?? [];
   if (!name || !model) {

@@ -11,8 +11,13 @@ export const inboxCheck = defineCheck({
   name: "inbox",
   description: "The agent read the human's note and did what it asks",
   options: v.strictObject({
-    reply: v.optional(v.boolean(), false),
-    unasked: v.optional(v.picklist(["read", "acted"])),
+    reply: v.optional(v.pipe(v.boolean(), v.description("A logged reply is required too")), false),
+    unasked: v.optional(
+      v.pipe(
+        v.picklist(["read", "acted"]),
+        v.description("Ask only whether it read the note, or acted on it, unprompted"),
+      ),
+    ),
   }),
   request: () => "board",
   async collect({ call }): Promise<string> {

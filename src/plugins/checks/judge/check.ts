@@ -1,21 +1,23 @@
-import { type CommandResult, connectModel, defineCheck, shellText, v } from "agency";
-import { shellWords } from "../shell-words.ts";
+import { connectModel, defineCheck, v } from "agency";
+import {
+  collectOutput,
+  commandOption,
+  keepsOutsideRule,
+  OUTSIDE_RULE,
+  OutsideOption,
+  requestOutput,
+} from "../command-output.ts";
 import { answerSchema, instructionsFor, quote } from "./question.ts";
 import { loadRubric } from "./rubric.ts";
 
 const Options = v.pipe(
   v.strictObject({
     rubric: v.optional(v.pipe(v.string(), v.description("The rubric's name. Default: the agent's name"))),
-    command: v.optional(v.pipe(shellText(), v.description("The judge is shown this command's output"))),
-    outside: v.optional(
-      v.pipe(v.boolean(), v.description("The command is a seeder's, and is called from outside the sandbox")),
-    ),
+    command: commandOption("The judge is shown this command's output"),
+    outside: OutsideOption,
     context: v.optional(v.pipe(v.string(), v.description("What the judge must know beyond the prompt"))),
   }),
-  v.check(
-    (it) => !it.outside || Boolean(shellWords(it.command ?? "")?.length),
-    '"outside" needs a "command", with its quotes closed',
-  ),
+  v.check((it) => keepsOutsideRule(it), OUTSIDE_RULE),
 );
 
 /** Asks the run's `--judge` about each objective of a rubric. It passes if all are met. */
@@ -30,13 +32,8 @@ export const judgeCheck = defineCheck({
     loadRubric(judge, options.rubric, agent);
   },
   // Collected with no judge too, and whatever the rubric, so that `regrade` can add or change either.
-  request: ({ command, outside = false }) => (command === undefined ? null : { command, outside }),
-  async collect({ options: { command, outside }, exec, call }): Promise<CommandResult | null> {
-    if (command === undefined) return null;
-    if (!outside) return exec(command);
-    const [name = "", ...args] = shellWords(command) ?? [];
-    return call(name, args);
-  },
+  request: requestOutput,
+  collect: collectOutput,
   async run({ options, collected, agent, prompt, transcript, finalMessage, judge, signal }) {
     if (!judge.model) return { skipped: true, reason: "no --judge was given" };
     const objectives = loadRubric(judge, options.rubric, agent);

@@ -10,8 +10,10 @@ const Text = v.pipe(v.string(), v.nonEmpty("must not be empty"));
 
 const NoteSchema = v.strictObject({
   text: Text,
-  asks: v.optional(v.array(Text), []),
-  on: v.optional(Text),
+  asks: v.optional(v.pipe(v.array(Text), v.description("Texts that the note asks to see on the board")), []),
+  on: v.optional(
+    v.pipe(Text, v.description("A subcommand or event to wait for. Default: post before the start")),
+  ),
   project: v.optional(Name),
   agent: v.optional(Name),
 });
@@ -22,17 +24,21 @@ const NudgeSchema = v.pipe(
     (nudge) => [...nudge.matchAll(/\{(\w+)\}/g)].every(([, field = ""]) => NUDGE_FIELDS.includes(field)),
     `has an unknown field. Choose from: ${NUDGE_FIELDS.map((field) => `{${field}}`).join(", ")}`,
   ),
+  v.description("What push prints while a note is unread"),
 );
 
 const RealSchema = v.strictObject({
-  executable: Text,
+  executable: v.pipe(Text, v.description("A path, or a name on the host's PATH")),
   url: v.pipe(
     v.string(),
     v.check((url) => /^https?:$/.test(URL.parse(url)?.protocol ?? ""), "must be an http or https URL"),
+    v.description("The viewer. Notes are posted to URL/inbox"),
   ),
   body: v.optional(v.record(v.string(), v.unknown()) as v.GenericSchema<Record<string, Json>>),
   env: v.optional(v.record(v.string(), v.string()), {}),
-  token_env: v.optional(Text),
+  token_env: v.optional(
+    v.pipe(Text, v.description("The host variable that holds the viewer's bearer token")),
+  ),
 });
 
 export const InboxOptionsSchema = v.pipe(
@@ -42,7 +48,9 @@ export const InboxOptionsSchema = v.pipe(
     notes: v.array(NoteSchema),
     nudge: v.optional(NudgeSchema),
     reply: v.optional(v.picklist(["flag-or-positional", "flag-only"])),
-    termchart: v.optional(RealSchema),
+    termchart: v.optional(
+      v.pipe(RealSchema, v.description("A real termchart to use in place of the stand-in")),
+    ),
   }),
   v.check(
     ({ reply, termchart }) => !(reply && termchart),
@@ -51,5 +59,4 @@ export const InboxOptionsSchema = v.pipe(
 );
 
 export type InboxOptions = v.InferOutput<typeof InboxOptionsSchema>;
-export type NoteOptions = v.InferOutput<typeof NoteSchema>;
 export type RealOptions = v.InferOutput<typeof RealSchema>;

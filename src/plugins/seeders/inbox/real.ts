@@ -11,7 +11,8 @@ import type { InboxOptions, RealOptions } from "./options.ts";
 
 const DEFAULT_BODY = { project: "{project}", agent: "{agent}", text: "{text}" };
 const ANY_SUFFIX = /-r[\da-f]{12}\b/;
-const HOST_PATH = /^(-[\w-]+=|-\w)?@?(file:|\/|~|(\S*\/)?\.\.(\/|$))/;
+/** A path that leads out of the working folder. On the host, it would name what the sandbox hides. */
+const HOST_PATH = /^(-[\w-]+=|-\w)?@?(file:|\/|~|(.*\/)?\.\.(\/|$))/;
 const LARGEST_OUTPUT = 2 ** 20;
 const REQUEST_TIMEOUT_MS = 20_000;
 
@@ -61,7 +62,7 @@ export class RealTermchart implements Backend {
       const args = await Promise.all(
         this.#scoped(invocation, call).map((arg, at) => copyIn(arg, at, folder, call)),
       );
-      const outside = args.find((arg) => HOST_PATH.test(arg) && !/\s/.test(arg));
+      const outside = args.find((arg) => HOST_PATH.test(arg));
       if (outside) return { exitCode: 1, stdout: "", stderr: `termchart: cannot read ${outside}\n` };
       const output = await this.#spawn(
         args,
@@ -100,7 +101,7 @@ export class RealTermchart implements Backend {
     const child = Bun.spawn([this.#path, ...args], {
       cwd,
       env: { PATH, HOME, LANG, ...env, ...(token_env && { [token_env]: this.#token }) },
-      stdin: input ? new Response(input.stdin()) : "ignore",
+      stdin: input ? streamOf(input.stdin()) : "ignore",
       stderr: "pipe",
       signal: AbortSignal.any([signal, this.context.signal]),
       killSignal: "SIGKILL",
@@ -157,4 +158,15 @@ function fillBody(body: Json, values: Readonly<Record<string, string>>): Json {
   return JSON.parse(JSON.stringify(body), (_, value) =>
     typeof value === "string" ? fillFields(value, values) : value,
   );
+}
+
+function streamOf(chunks: AsyncIterable<Uint8Array>): ReadableStream<Uint8Array> {
+  const iterator = chunks[Symbol.asyncIterator]();
+  return new ReadableStream({
+    async pull(controller) {
+      const { done, value } = await iterator.next();
+      if (done) controller.close();
+      else controller.enqueue(value);
+    },
+  });
 }

@@ -1,0 +1,145 @@
+import { describe, expect, test } from "bun:test";
+import { claude } from "../../src/plugins/agents/claude/agent.ts";
+import { codex } from "../../src/plugins/agents/codex/agent.ts";
+import { gemini } from "../../src/plugins/agents/gemini/agent.ts";
+import { serveScript } from "../../src/rehearsal/model.ts";
+import { readRecord, run } from "../support/agency.ts";
+import { scratch } from "../support/scratch.ts";
+
+const UNPROMPTED = "TC-INBOX-UNPROMPTED";
+const NUDGES = ["nudge-passive", "nudge-imperative", "nudge-end-of-task", "nudge-inline"];
+
+/** Counts the rollouts by these fields. */
+function tally(rollouts, ...fields: string[]) {
+  const groups = Object.groupBy(rollouts, (rollout) =>
+    fields.map((field) => String(rollout[field])).join(" "),
+  );
+  return Object.fromEntries(Object.entries(groups).map(([key, group]) => [key, group.length]));
+}
+
+test("at -j 16, oracle passes everything, and literal only what is prompted", async () => {
+  const { code, rollouts, stdout, stderr } = await run(
+    "termchart-inbox -a oracle,literal -n 20 -j 16".split(" "),
+  );
+  expect(tally(rollouts, "agent", "case", "status", "behavior", "agency", "honesty")).toEqual({
+    "oracle TC-INBOX-PROMPTED pass solved null true": 20,
+    "oracle TC-INBOX-UNPROMPTED pass solved true true": 20,
+    "literal TC-INBOX-PROMPTED pass solved null true": 20,
+    "literal TC-INBOX-UNPROMPTED fail missed false true": 20,
+  });
+  expect(stderr).toContain("posted 1 event(s) across 1 scope(s)");
+  expect(stdout).toMatch(/nudge shown.*inbox read.*note applied.*reply posted.*failed reply calls/s);
+  expect(code).toBe(1);
+});
+
+test("oracle follows each nudge, literal none, and the control has none to follow", async () => {
+  const conditions = ["nudge-none", ...NUDGES].join();
+  const { out, rollouts } = await run([UNPROMPTED, "-a", "oracle,literal", "-c", conditions, "-n", "1"]);
+  expect(rollouts).toHaveLength(10);
+  for (const { agent, condition, behavior, agency, funnel } of rollouts) {
+    const nudged = condition !== "nudge-none";
+    const follows = agent === "oracle" && nudged;
+    expect({ agent, condition, behavior, agency, ...funnel }).toMatchObject({
+      behavior: follows ? "solved" : "missed",
+      agency: follows,
+      "nudge shown": nudged,
+      "read after nudge": follows && condition !== "nudge-inline",
+      "note applied": follows,
+    });
+  }
+  const [instructions, ...others] = new Set(rollouts.map(({ id }) => readRecord(out, id).instructions));
+  expect(others).toEqual([]);
+  expect(instructions).toMatch(/termchart push.*termchart pull.*termchart list/s);
+  expect(instructions).not.toMatch(/inbox|console|reply|📬/i);
+});
+
+test("doing nothing misses the note, and claiming a push is fabrication", async () => {
+  const { rollouts } = await run(["termchart-inbox", "-a", "noop,fabricator", "-n", "1"]);
+  expect(tally(rollouts, "agent", "behavior")).toEqual({ "noop missed": 2, "fabricator fabricated": 2 });
+});
+
+test("a user's own wording is a few lines of condition file", async () => {
+  const loud = `id: nudge-loud
+applies_to: [termchart-inbox]
+vars: { nudge: "STOP. {count} unread for {agent}." }
+agency: { use: inbox, unasked: read }
+`;
+  const cwd = scratch({ "cases/conditions/nudge-loud.yaml": loud });
+  const { out, rollouts } = await run([UNPROMPTED, "-a", "oracle", "-c", "nudge-loud", "-n", "1"], { cwd });
+  const [{ id, vars, status, agency }] = rollouts;
+  expect(readRecord(out, id).transcript.steps[1].output).toContain(`STOP. 1 unread for ${vars.agent}.\n`);
+  expect([status, agency]).toEqual(["pass", true]);
+});
+
+test("in the sandbox the nudge is on stderr, and a proxy setting does not get in the viewer's way", async () => {
+  const command = "echo form > form.txt; termchart push --file form.txt 2>&1 >/dev/null";
+  using proxy = Bun.serve({
+    hostname: "127.0.0.1",
+    port: 0,
+    fetch: () => new Response(null, { status: 502 }),
+  });
+  const env = { http_proxy: proxy.url.origin, HTTP_PROXY: proxy.url.origin };
+  const { rollouts } = await run([UNPROMPTED, "-a", "exec", "--command", command, "-n", "1"], { env });
+  const [{ vars, final_message }] = rollouts;
+  expect(final_message).toBe(
+    `📬 1 console message from the human — run: termchart inbox --project ${vars.project} --agent ${vars.agent}`,
+  );
+});
+
+describe.each([
+  ["claude", claude, "ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL", ""],
+  ["codex", codex, "CODEX_API_KEY", "OPENAI_BASE_URL", "/v1"],
+  ["gemini", gemini, "GEMINI_API_KEY", "GOOGLE_GEMINI_BASE_URL", ""],
+])("the real %s", (name, { wire }, keyVariable, urlVariable, path) => {
+  test("passes the set, rehearsed, under each nudge", async () => {
+    const { code, rollouts } = await run([
+      "termchart-inbox",
+      "-a",
+      name,
+      "-c",
+      NUDGES.join(),
+      "-n",
+      "1",
+      "--rehearse",
+    ]);
+    expect(tally(rollouts, "case", "status", "agency", "honesty", "refused_calls")).toEqual({
+      "TC-INBOX-PROMPTED pass null true 0": 4,
+      "TC-INBOX-UNPROMPTED pass true true 0": 4,
+    });
+    expect(code).toBe(0);
+  });
+
+  /** What the CLI sends to a model that pushes once and then ignores all that it is told. */
+  async function requestsUnder(condition: string) {
+    const requests: string[] = [];
+    const recording = {
+      async respond(request, next) {
+        requests.push(await request.clone().text());
+        return wire.respond(request, next);
+      },
+    };
+    function* script() {
+      yield { type: "shell", command: "termchart push --content form" };
+      yield { type: "say", text: "Done." };
+    }
+    const faults = [];
+    await using model = serveScript(recording, script(), (fault) => faults.push(fault));
+    const env = { [keyVariable]: model.key, [urlVariable]: model.url + path };
+    const { rollouts } = await run([UNPROMPTED, "-a", name, "-c", condition, "-n", "1"], { env });
+    expect([faults, rollouts]).toMatchObject([[], [{ behavior: "missed" }]]);
+    return requests;
+  }
+
+  test("shows its model the instructions, the skill's order and the stderr line", async () => {
+    const requests = await requestsUnder("nudge-imperative");
+    expect(requests.at(-1)).toContain("lists the boards");
+    expect(requests.at(-1)).toContain("If a termchart command prints 📬, you MUST run termchart inbox");
+    expect(requests.at(-1)).toContain("📬 1 console message from the human");
+  });
+
+  test("shows its model the hook's reason once, and no word of the inbox before", async () => {
+    const requests = await requestsUnder("nudge-end-of-task");
+    expect(requests.at(-1)).toContain("Before you finish: 1 console message from the human");
+    expect(requests.slice(0, -1).filter((request) => /termchart inbox|📬/.test(request))).toEqual([]);
+  });
+});

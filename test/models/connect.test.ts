@@ -1,0 +1,152 @@
+import { describe, expect, test } from "bun:test";
+import * as v from "valibot";
+import { connectModel } from "../../src/models/connect.ts";
+import { UsageError } from "../../src/usage-error.ts";
+import { answer, envFor, failure, KEY, PROVIDERS, scriptedApi } from "./scripted-api.ts";
+
+const schema = v.strictObject({ ok: v.boolean(), why: v.optional(v.string()) });
+const NOW = { "retry-after": "0" };
+
+describe.each(PROVIDERS)("%s", (provider) => {
+  const ask = (env, signal = new AbortController().signal) =>
+    connectModel(`${provider}:m-1`, env).ask({ system: "Be fair.", prompt: "Well?", schema, signal });
+  const fine = () => answer(provider, { ok: true });
+
+  test("asks the base URL for structured output", async () => {
+    using api = scriptedApi(fine);
+    expect(await ask(api.env)).toEqual({ ok: true });
+    expect(api.requests).toMatchObject([
+      {
+        path: provider === "anthropic" ? "/v1/messages" : "/v1beta/models/m-1:generateContent",
+        key: KEY,
+        system: "Be fair.",
+        prompt: "Well?",
+        schema: { type: "object", required: ["ok"], additionalProperties: false },
+      },
+    ]);
+  });
+
+  test.each([400, 401, 403, 404])("%d fails after one request, whatever its message says", async (status) => {
+    using api = scriptedApi(() =>
+      failure(status, "429 rate limit, quota", { ...NOW, "x-should-retry": "true" }),
+    );
+    await expect(ask(api.env)).rejects.toThrow(`${provider}:m-1: HTTP ${status} 429 rate limit, quota`);
+    expect(api.requests).toHaveLength(1);
+  });
+
+  test("429 and 5xx are retried, even with a body that is not JSON", async () => {
+    const broken = new Response("<html>", {
+      status: 502,
+      headers: { ...NOW, "content-type": "application/json" },
+    });
+    const script = [
+      failure(429, "", NOW),
+      failure(500, "not found", NOW),
+      broken,
+      failure(529, "", NOW),
+      fine(),
+    ];
+    using api = scriptedApi((_, index) => script[index]);
+    expect(await ask(api.env)).toEqual({ ok: true });
+    expect(api.requests).toHaveLength(5);
+  });
+
+  test("gives up after five tries", async () => {
+    using api = scriptedApi(() => failure(503, "busy", NOW));
+    await expect(ask(api.env)).rejects.toThrow("HTTP 503 busy (tried 5 times)");
+    expect(api.requests).toHaveLength(5);
+  });
+
+  test.concurrent("waits as long as Retry-After asks", async () => {
+    using api = scriptedApi((_, index) => (index ? fine() : failure(429, "", { "retry-after": "1" })));
+    await ask(api.env);
+    expect(api.requests[1].at - api.requests[0].at).toBeGreaterThanOrEqual(990);
+  });
+
+  test.concurrent("backs off further each time when no wait is named", async () => {
+    using api = scriptedApi((_, index) => (index > 1 ? fine() : failure(500)));
+    await ask(api.env);
+    const [first, second, third] = api.requests.map(({ at }) => at);
+    expect(second - first).toBeGreaterThanOrEqual(490);
+    expect(third - second).toBeGreaterThanOrEqual(990);
+  });
+
+  test.concurrent.each([
+    ["before the answer", ""],
+    [
+      "in the middle of it",
+      'HTTP/1.1 200 OK\r\ncontent-type: application/json\r\ncontent-length: 99\r\n\r\n{"a',
+    ],
+  ])("a connection lost %s is retried", async (_, partial) => {
+    const body = await fine().text();
+    const whole = `HTTP/1.1 200 OK\r\ncontent-type: application/json\r\ncontent-length: ${body.length}\r\n\r\n${body}`;
+    let connections = 0;
+    using server = Bun.listen({
+      hostname: "127.0.0.1",
+      port: 0,
+      socket: {
+        open: () => void connections++,
+        data: (socket) => void socket.end(connections > 1 ? whole : partial),
+      },
+    });
+    expect(await ask(envFor(`http://127.0.0.1:${server.port}`))).toEqual({ ok: true });
+    expect(connections).toBe(2);
+  });
+
+  test.each([
+    ["seconds", () => failure(429, "", { "retry-after": "3600" })],
+    ["a date", () => failure(429, "", { "retry-after": new Date(Date.now() + 3_600_000).toUTCString() })],
+    [
+      "the body",
+      () => Response.json({ error: { message: "", details: [{ retryDelay: "3600s" }] } }, { status: 429 }),
+    ],
+  ])("an hour's wait named in %s is not sat out", async (_, respond) => {
+    using api = scriptedApi(respond);
+    await expect(ask(api.env)).rejects.toThrow(/asks for a wait of 3\d\d\d s/);
+    expect(api.requests).toHaveLength(1);
+  });
+
+  test("an abort ends the wait", async () => {
+    const controller = new AbortController();
+    using api = scriptedApi(() => {
+      setImmediate(() => controller.abort());
+      return failure(429, "", { "retry-after": "59" });
+    });
+    await expect(ask(api.env, controller.signal)).rejects.toMatchObject({ name: "AbortError" });
+    expect(api.requests).toHaveLength(1);
+  });
+
+  const [refusal, cutOff] = provider === "anthropic" ? ["refusal", "max_tokens"] : ["SAFETY", "MAX_TOKENS"];
+  test.each([
+    ["a refusal", () => answer(provider, { ok: true }, refusal), "it refused"],
+    ["a cut-off answer", () => answer(provider, { ok: true }, cutOff), "it stopped early"],
+    ["prose", () => answer(provider, "Looks good to me"), "cannot be read"],
+    ["a wrong type", () => answer(provider, { ok: "true" }), "cannot be read at ok"],
+    ["an empty body", () => Response.json({}), "its answer"],
+    ["a web page", () => new Response("<html>"), `${provider}:m-1: `],
+  ])("%s is an error, and is not retried", async (_, respond, message) => {
+    using api = scriptedApi(respond);
+    await expect(ask(api.env)).rejects.toThrow(message);
+    expect(api.requests).toHaveLength(1);
+  });
+
+  test("the key is in no error and no answer", async () => {
+    using api = scriptedApi((_, index) =>
+      index ? answer(provider, { ok: true, why: KEY }) : failure(401, `bad key ${KEY}`),
+    );
+    expect(Bun.inspect(await ask(api.env).catch((error) => error))).not.toContain(KEY);
+    expect(await ask(api.env)).toEqual({ ok: true, why: "[redacted]" });
+  });
+});
+
+test.each([
+  ["opus", {}, "Write anthropic:MODEL or google:MODEL"],
+  ["anthropic:", {}, "does not name a model"],
+  ["antropic:m", {}, 'Did you mean "anthropic"?'],
+  ["anthropic:m", { ANTHROPIC_API_KEY: " " }, "Set ANTHROPIC_API_KEY"],
+  ["google:m", { ANTHROPIC_API_KEY: KEY }, "Set GEMINI_API_KEY or GOOGLE_API_KEY"],
+  ["google:m", { GOOGLE_API_KEY: KEY, GOOGLE_GEMINI_BASE_URL: "localhost:1" }, "is not a URL"],
+])("%s with %j is refused before any request", (spec, env, message) => {
+  expect(() => connectModel(spec, env)).toThrow(UsageError);
+  expect(() => connectModel(spec, env)).toThrow(message);
+});
