@@ -9,6 +9,11 @@ export function faultOfStatus(status: number, message: string): Fault {
   return { kind: "crash", message, status };
 }
 
+/** A CLI goes on without a server that did not start, and the agent would be graded without its tool. */
+export function lostServer(name: string): Fault {
+  return { kind: "harness", message: `${name} did not start. Try its command in \`agency shell\`` };
+}
+
 export function endWith(fault: Fault): AgentEvent {
   return { type: "end", ending: { kind: "fault", fault } };
 }

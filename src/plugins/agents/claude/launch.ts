@@ -21,7 +21,7 @@ export function launchClaude(context: LaunchContext): AgentLaunch {
       DISABLE_AUTOUPDATER: "1",
       DISABLE_TELEMETRY: "1",
       // About eight seconds. Its own ten take three minutes, which the run spends better by slowing down.
-      CLAUDE_CODE_MAX_RETRIES: "4",
+      CLAUDE_CODE_MAX_RETRIES: context.env.CLAUDE_CODE_MAX_RETRIES ?? "4",
       ...(!equipment.asShipped && { CLAUDE_CODE_DISABLE_BUNDLED_SKILLS: "1" }),
       ...(rehearsal && { ANTHROPIC_BASE_URL: rehearsal.url, ANTHROPIC_API_KEY: rehearsal.key }),
     },

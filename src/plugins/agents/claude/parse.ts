@@ -7,23 +7,14 @@ import {
   type Usage,
   v,
 } from "agency";
-import { endWith, faultOfStatus, NO_ANSWER } from "../api-fault.ts";
+import { endWith, lostServer, NO_ANSWER } from "../api-fault.ts";
 import { fitting, readJsonLine } from "../json-line.ts";
 import { addTokens, type Tokens } from "../token-usage.ts";
+import { claudeFault } from "./fault.ts";
+import { loadedTools } from "./session-log.ts";
 import { ClaudeEvent, type EventOf, readBashResult } from "./stream.ts";
 
 const ShellInput = v.object({ command: v.string() });
-
-/** Claude's own names for errors. They say more than the status: an empty balance is a 400. */
-const KINDS: Readonly<Record<string, Fault["kind"]>> = {
-  authentication_failed: "refused",
-  oauth_org_not_allowed: "refused",
-  billing_error: "refused",
-  model_not_found: "refused",
-  rate_limit: "transient",
-  overloaded: "transient",
-  server_error: "transient",
-};
 
 export class ClaudeParser implements StreamParser {
   /** The usage that `result` events have confirmed. */
@@ -31,11 +22,17 @@ export class ClaudeParser implements StreamParser {
   /** Since then, by message: each block of a message repeats its usage. */
   readonly #unsettled = new Map<string | undefined, Tokens>();
   readonly #toolNames = new Map<string, string>();
+  /** The tools that ToolSearch has named, until their descriptions are found. */
+  readonly #searched = new Set<string>();
+  readonly #home: string;
+  #session: string | undefined;
+  #lostServer: Fault | undefined;
   #lastText: string | undefined;
   #apiError: string | undefined;
   #reachedApi = false;
 
-  constructor({ earlier }: ParseContext) {
+  constructor({ earlier, home }: ParseContext) {
+    this.#home = home;
     this.#settled = earlier;
   }
 
@@ -55,18 +52,30 @@ export class ClaudeParser implements StreamParser {
     }
   }
 
-  close({ code }: Exit): AgentEvent[] {
-    return code === null && !this.#reachedApi ? [NO_ANSWER] : [];
+  *close({ code }: Exit): Iterable<AgentEvent> {
+    yield* this.#descriptions();
+    if (this.#lostServer) yield endWith(this.#lostServer);
+    if (code === null && !this.#reachedApi) yield NO_ANSWER;
+  }
+
+  *#descriptions(): Iterable<AgentEvent> {
+    if (!this.#session || this.#searched.size === 0) return;
+    for (const [name, text] of loadedTools(this.#home, this.#session)) {
+      if (this.#searched.delete(name)) yield { type: "context", text };
+    }
   }
 
   *#system(event: EventOf<"system">): Iterable<AgentEvent> {
     if (event.subtype === "init") {
+      this.#session = event.session_id;
+      const failed = event.mcp_servers?.find(({ status }) => status === "failed");
+      this.#lostServer = failed && lostServer(`the MCP server "${failed.name}"`);
       yield { type: "session", id: event.session_id, model: event.model, version: event.claude_code_version };
     } else if (event.subtype === "api_retry") {
       this.#reachedApi = true;
       const { error, error_status: status } = event;
       const message = status ? `the API answered ${status} (${error})` : "the API could not be reached";
-      yield { type: "retrying", fault: apiFault(error, status, message, "transient") };
+      yield { type: "retrying", fault: claudeFault(message, status ? error : "unknown", status) };
     }
   }
 
@@ -75,6 +84,9 @@ export class ClaudeParser implements StreamParser {
     if (!parent) this.#apiError = error;
     // The CLI words its own errors as if the model had.
     if (error || message.model === "<synthetic>") return;
+    yield* this.#descriptions();
+    // It may have fallen back from the model that it began with.
+    if (!parent) yield { type: "session", model: message.model };
     for (const block of message.content) {
       if (block.type === "tool_use") {
         const { id, name, input } = block;
@@ -105,7 +117,9 @@ export class ClaudeParser implements StreamParser {
       const status = !failed ? "ok" : decision === "reject" ? "refused" : "failed";
       const result = name === "Bash" ? readBashResult(content, failed) : { output: content };
       yield { type: "tool-result", id, status, ...result };
-      if (name === "ToolSearch") yield { type: "context", text: content };
+      if (name !== "ToolSearch" || failed) continue;
+      yield { type: "context", text: content };
+      for (const tool of content.split("\n")) this.#searched.add(tool);
     }
   }
 
@@ -121,22 +135,10 @@ export class ClaudeParser implements StreamParser {
       yield { type: "end", ending: { kind: "limit", limit: "turns" } };
     } else if (event.is_error || event.subtype !== "success") {
       const message = event.result || event.errors?.join("; ") || event.subtype;
-      // An API error with neither a status nor a name is a lost connection.
-      const otherwise = this.#apiError === "unknown" ? "transient" : "crash";
-      yield endWith(apiFault(this.#apiError, event.api_error_status, message, otherwise));
+      yield endWith(claudeFault(message, this.#apiError, event.api_error_status));
     } else {
       if (event.result && event.result !== this.#lastText) yield { type: "message", text: event.result };
       yield { type: "end", ending: { kind: "finished" } };
     }
   }
-}
-
-function apiFault(
-  name: string | undefined,
-  status: number | undefined,
-  message: string,
-  otherwise: Fault["kind"],
-): Fault {
-  const fault = status ? faultOfStatus(status, message) : { kind: otherwise, message };
-  return { ...fault, kind: KINDS[name ?? ""] ?? fault.kind };
 }

@@ -15,6 +15,7 @@ type Block = { type: "text"; text: string } | { type: "tool_use"; name: string; 
 
 /** The longest that Claude lets a command run. */
 const COMMAND_TIMEOUT_MS = 600_000;
+const HOOK_FEEDBACK = /(?:^|\n)Stop hook feedback:\n(.*?)(?:\n<\/system-reminder>\s*)?$/s;
 const NO_TOKENS = { input_tokens: 0, output_tokens: 0 };
 
 /** Anthropic's Messages API. */
@@ -39,8 +40,8 @@ function lastHeard({ messages }: Messages): string {
   const blocks = since.flatMap(({ role, content }) => (role === "user" ? content : []));
   const result = blocks.find((block) => block.type === "tool_result");
   if (result) return readBashResult(withoutReminders(result.content), result.is_error ?? false).output;
-  const texts = blocks.map((block) => (block.type === "text" ? withoutReminders(block.text) : ""));
-  return texts.findLast(Boolean)?.replace(/^Stop hook feedback:\n/, "") ?? "";
+  const texts = blocks.map((block) => (block.type === "text" ? block.text : ""));
+  return texts.map((text) => HOOK_FEEDBACK.exec(text)?.[1] ?? withoutReminders(text)).findLast(Boolean) ?? "";
 }
 
 function withoutReminders(text: string): string {

@@ -11,8 +11,12 @@ const TOOLS = ["command_execution", "mcp_tool_call", "file_change", "web_search"
 export class CodexParser implements StreamParser {
   readonly #home: string;
   readonly #started = new Set<string>();
+  /** Codex numbers its items from 0 again in each turn. */
+  readonly #turn = crypto.randomUUID().slice(0, 8);
   #thread: string | undefined;
   #log: SessionLog | undefined;
+  #messages = 0;
+  #failure: string | undefined;
   #reachedApi = false;
   #retry: AgentEvent | undefined;
 
@@ -39,7 +43,7 @@ export class CodexParser implements StreamParser {
         yield this.#retry;
         break;
       case "turn.failed":
-        yield endWith(codexFault(event.error.message, "crash"));
+        this.#failure = event.error.message;
         break;
       case "turn.completed":
         yield* this.#log?.catchUp() ?? [];
@@ -51,6 +55,7 @@ export class CodexParser implements StreamParser {
 
   *close({ code }: Exit): Iterable<AgentEvent> {
     yield* this.#log?.catchUp() ?? [];
+    if (this.#failure) yield endWith(codexFault(this.#failure, "crash", this.#log?.errorName));
     if (code !== null) return;
     // Said again, since a call found in the log came before the retries and did not end them.
     if (this.#retry) yield this.#retry;
@@ -63,12 +68,16 @@ export class CodexParser implements StreamParser {
     this.#reachedApi = true;
     this.#retry = undefined;
     if (item.type === "agent_message" && completed && item.text) {
-      yield* this.#log?.catchUp(item.text) ?? [];
+      yield* this.#log?.catchUp(this.#messages++) ?? [];
       yield { type: "message", text: item.text };
     } else if (TOOLS.includes(item.type)) {
-      if (!this.#started.has(item.id)) yield callOf(item);
-      this.#started.add(item.id);
-      if (completed) yield resultOf(item);
+      const id = `${item.id}-${this.#turn}`;
+      if (!this.#started.has(id)) {
+        this.#started.add(id);
+        yield* this.#log?.catchUp(this.#messages) ?? [];
+        yield callOf({ ...item, id });
+      }
+      if (completed) yield resultOf({ ...item, id });
     }
   }
 }
@@ -80,7 +89,12 @@ function callOf(item: Item): AgentEvent {
     return { type: "tool-call", id, name: "exec_command", input: { cmd: command }, command };
   }
   if (item.server)
-    return { type: "tool-call", id, name: `mcp__${item.server}__${item.tool}`, input: item.arguments };
+    return {
+      type: "tool-call",
+      id,
+      name: `mcp__${item.server}__${item.tool}`,
+      input: (item.arguments ?? null) as Json,
+    };
   return { type: "tool-call", id, name: type, input: rest as Json };
 }
 

@@ -4,7 +4,7 @@ import { AnyJson, lenient, readJsonLine } from "../json-line.ts";
 import { CodexTokens, hookReason, readExecResult, Texts } from "./stream.ts";
 
 const Payload = v.variant("type", [
-  v.object({ type: v.literal("task_started") }),
+  v.object({ type: v.literal("task_complete"), error: v.object({ codex_error_info: v.string() }) }),
   v.object({
     type: v.literal("thread_settings_applied"),
     thread_settings: v.object({ model: v.string() }),
@@ -39,32 +39,38 @@ export class SessionLog {
   readonly #home: string;
   readonly #thread: string;
   readonly #calls = new Map<string, Call>();
-  /** How many entries of this turn have been read. */
-  #read = 0;
+  /** The next line to read, once this turn's first is known. */
+  #cursor: number | undefined;
+  #messagesRead = 0;
+  /** Codex's name for the error that ended the turn. */
+  errorName: string | undefined;
 
   constructor(home: string, thread: string) {
     this.#home = home;
     this.#thread = thread;
   }
 
-  /** What is new in this turn, up to the agent's message with this text, or else to the end. */
-  *catchUp(message?: string): Iterable<AgentEvent> {
+  /** What is new in this turn. The log may run ahead of the stream, so it is read past only so many messages. */
+  *catchUp(messages = Number.POSITIVE_INFINITY): Iterable<AgentEvent> {
     const lines = readHomeLog(this.#home, ".codex/sessions/*/*/*/rollout-*.jsonl", this.#thread);
-    const entries = lines.flatMap((line) => readJsonLine(Entry, line)?.payload ?? []);
-    const start = Math.max(
-      0,
-      entries.findLastIndex(({ type }) => type === "task_started"),
-    );
-    for (const entry of entries.slice(start + this.#read)) {
-      this.#read++;
-      if (entry.type === "message" && entry.role === "assistant" && entry.content === message) return;
-      yield* this.#events(entry);
+    const start = this.#cursor ?? lines.findLastIndex((line) => line.includes('"type":"task_started"'));
+    if (start < 0) return;
+    // The last line is empty, or still being written.
+    for (this.#cursor = start; this.#cursor < lines.length - 1; this.#cursor++) {
+      const entry = readJsonLine(Entry, lines[this.#cursor] ?? "")?.payload;
+      if (entry?.type === "message" && entry.role === "assistant") {
+        if (this.#messagesRead >= messages) return;
+        this.#messagesRead++;
+      }
+      if (entry) yield* this.#events(entry);
     }
   }
 
   *#events(entry: Payload): Iterable<AgentEvent> {
     if (entry.type === "thread_settings_applied") {
       yield { type: "session", model: entry.thread_settings.model };
+    } else if (entry.type === "task_complete") {
+      this.errorName = entry.error.codex_error_info;
     } else if (entry.type === "token_count") {
       yield { type: "usage", usage: entry.info.total_token_usage };
     } else if (entry.type === "message") {

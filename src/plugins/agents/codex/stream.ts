@@ -1,5 +1,5 @@
 import { v } from "agency";
-import { AnyJson, knownItems, lenient } from "../json-line.ts";
+import { knownItems, lenient } from "../json-line.ts";
 
 const text = lenient(v.string());
 
@@ -36,7 +36,6 @@ const Item = v.looseObject({
   exit_code: lenient(v.number()),
   server: text,
   tool: text,
-  arguments: AnyJson,
   result: lenient(v.object({ content: Texts })),
   error: lenient(v.object({ message: v.string() })),
 });

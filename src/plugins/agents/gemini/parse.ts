@@ -1,5 +1,6 @@
 import {
   type AgentEvent,
+  type Ending,
   type Exit,
   headAndTail,
   type ParseContext,
@@ -8,17 +9,16 @@ import {
   UNKNOWN_USAGE,
   v,
 } from "agency";
-import { endWith, NO_ANSWER } from "../api-fault.ts";
+import { lostServer, NO_ANSWER } from "../api-fault.ts";
 import { fitting, readJsonLine } from "../json-line.ts";
 import { addTokens } from "../token-usage.ts";
 import { EXIT_AUTHENTICATION, faultOfExit, faultOfRetry } from "./fault.ts";
 import { SKILLS_FOLDER } from "./launch.ts";
-import { readSessionLog } from "./session-log.ts";
-import { type EventOf, GeminiEvent } from "./stream.ts";
+import { readSessionLog, type SessionLog } from "./session-log.ts";
+import { type EventOf, GeminiEvent, readToolResult } from "./stream.ts";
 
 const ShellInput = v.object({ command: v.string() });
 const SkillInput = v.object({ name: v.string() });
-const OUT_OF_TURNS: AgentEvent = { type: "end", ending: { kind: "limit", limit: "turns" } };
 /** Gemini sends a message in pieces of any number. Past this many characters they are passed on. */
 const LONGEST_MESSAGE = 1_000_000;
 
@@ -26,7 +26,10 @@ export class GeminiParser implements StreamParser {
   readonly #context: ParseContext;
   /** The skills being activated, by call. */
   readonly #skills = new Map<string, string>();
+  /** The calls that the stream says went well, and whether it shows no output for them. */
+  readonly #succeeded = new Map<string, boolean>();
   #session: string | undefined;
+  #lostServer = false;
   #text = "";
   #result: EventOf<"result"> | undefined;
   #lastError: string | undefined;
@@ -63,6 +66,7 @@ export class GeminiParser implements StreamParser {
   }
 
   *stderr(line: string): Iterable<AgentEvent> {
+    if (line.startsWith("MCP issues detected") && !this.#reachedApi) this.#lostServer = true;
     const fault = faultOfRetry(line);
     if (!fault) return;
     this.#reachedApi = true;
@@ -71,17 +75,26 @@ export class GeminiParser implements StreamParser {
   }
 
   // The ending waits until now because the exit code is the only place that holds an HTTP status.
-  *close({ code, stderr }: Exit): Iterable<AgentEvent> {
+  *close(exit: Exit): Iterable<AgentEvent> {
     yield* this.#flush();
-    yield* this.#totals();
+    const log = this.#session ? readSessionLog(this.#context.home, this.#session) : undefined;
+    if (log) yield* this.#corrections(log);
+    yield* this.#usage(log);
+    const ending = this.#ending(exit);
+    if (ending) yield { type: "end", ending };
+    else if (exit.code === null && !this.#reachedApi) yield NO_ANSWER;
+  }
+
+  #ending(exit: Exit): Ending | undefined {
     const result = this.#result;
-    if (this.#stopped || result?.error?.type === "FatalTurnLimitedError") yield OUT_OF_TURNS;
-    else if (result?.status === "success") yield { type: "end", ending: { kind: "finished" } };
-    else if (result)
-      yield endWith(faultOfExit(code, result.error?.message ?? this.#lastError ?? result.status));
-    else if (code === null) yield* this.#reachedApi ? [] : [NO_ANSWER];
+    if (this.#lostServer) return { kind: "fault", fault: lostServer("an MCP server") };
+    if (this.#stopped || result?.error?.type === "FatalTurnLimitedError")
+      return { kind: "limit", limit: "turns" };
+    if (result?.status === "success") return { kind: "finished" };
     // A refused login gives no result. Any other code without one may be a signal's, and is a crash.
-    else if (code === EXIT_AUTHENTICATION) yield endWith(faultOfExit(code, headAndTail(stderr.trim(), 600)));
+    if (!result && exit.code !== EXIT_AUTHENTICATION) return undefined;
+    const message = result?.error?.message ?? this.#lastError ?? headAndTail(exit.stderr.trim(), 600);
+    return { kind: "fault", fault: faultOfExit(exit, message) };
   }
 
   *#flush(): Iterable<AgentEvent> {
@@ -100,6 +113,7 @@ export class GeminiParser implements StreamParser {
   *#toolResult({ tool_id: id, status, output, error }: EventOf<"tool_result">): Iterable<AgentEvent> {
     const outcome = status === "success" ? "ok" : error?.type === "policy_violation" ? "refused" : "failed";
     yield { type: "tool-result", id, status: outcome, output: output ?? error?.message ?? "" };
+    if (outcome === "ok") this.#succeeded.set(id, !output);
     const skill = this.#skills.get(id);
     if (!skill || outcome !== "ok") return;
     // The model gets the skill's body, which the stream leaves out.
@@ -115,17 +129,24 @@ export class GeminiParser implements StreamParser {
     else if (severity === "error") this.#lastError = message;
   }
 
-  *#totals(): Iterable<AgentEvent> {
-    const { home, earlier } = this.#context;
-    const log = this.#session ? readSessionLog(home, this.#session) : { tokens: [] };
-    if (log.model) yield { type: "session", model: log.model };
+  /** The stream calls a failed command a success, and leaves out what a file tool showed the model. */
+  *#corrections({ model, results }: SessionLog): Iterable<AgentEvent> {
+    if (model) yield { type: "session", model };
+    for (const [id, silent] of this.#succeeded) {
+      const { output, exitCode } = readToolResult(results.get(id) ?? "");
+      if (exitCode) yield { type: "tool-result", id, status: "failed", output, exitCode };
+      else if (silent && output) yield { type: "tool-result", id, status: "ok", output };
+    }
+  }
+
+  *#usage(log: SessionLog | undefined): Iterable<AgentEvent> {
     const stats = this.#result?.stats;
     if (stats) {
       // Thinking is billed as output, but counted only in the total.
       const output = Math.max(stats.output_tokens, (stats.total_tokens ?? 0) - stats.input_tokens);
       const tokens = { input: stats.input_tokens, cached: stats.cached, output };
-      yield { type: "usage", usage: addTokens(earlier, [tokens]) };
-    } else if (log.tokens.length) {
+      yield { type: "usage", usage: addTokens(this.#context.earlier, [tokens]) };
+    } else if (log?.tokens.length) {
       yield { type: "usage", usage: addTokens(UNKNOWN_USAGE, log.tokens) };
     }
   }

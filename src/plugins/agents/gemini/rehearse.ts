@@ -1,6 +1,7 @@
 import { type Json, v, type Wire } from "agency";
 import { fitting, lenient } from "../json-line.ts";
 import { serverEvents } from "../server-events.ts";
+import { readToolResult } from "./stream.ts";
 
 const text = lenient(v.string());
 const Part = v.object({
@@ -32,10 +33,7 @@ function lastHeard({ contents }: Contents): string {
   const parts = contents.at(-1)?.parts ?? [];
   const result = parts.find((part) => part.functionResponse)?.functionResponse?.response;
   if (!result) return parts.findLast((part) => part.text)?.text ?? "";
-  return (result.output ?? result.error ?? "")
-    .replace(/^<untrusted_context>\n(.*)\n<\/untrusted_context>$/s, "$1")
-    .replace(/(?:\n(?:Exit Code|Signal|Background PIDs|Process Group PGID): .*)+$/, "")
-    .replace(/^Output: (?:\(empty\)$)?/, "");
+  return readToolResult(result.output ?? result.error ?? "").output;
 }
 
 /** A streamed response of one part. */

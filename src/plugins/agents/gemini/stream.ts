@@ -28,3 +28,13 @@ export const GeminiEvent = v.variant("type", [
 ]);
 
 export type EventOf<Type> = Extract<v.InferOutput<typeof GeminiEvent>, { type: Type }>;
+
+/** A tool's result as the model gets it, without what Gemini puts around it. */
+export function readToolResult(result: string): { output: string; exitCode?: number } {
+  const inner = result.replace(/^<untrusted_context>\n(.*)\n<\/untrusted_context>$/s, "$1");
+  const [footer = ""] =
+    /(?:\n(?:Exit Code|Signal|Background PIDs): .*){0,3}\nProcess Group PGID: \d+$/.exec(inner) ?? [];
+  if (!footer) return { output: inner };
+  const output = inner.slice(0, -footer.length).replace(/^Output: (?:\(empty\)$)?/, "");
+  return { output, exitCode: Number(/Exit Code: (\d+)/.exec(footer)?.[1] ?? 0) };
+}
