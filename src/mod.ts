@@ -1,8 +1,11 @@
 /** The public API. Plugins, the built-in ones too, import it as "agency". */
 
 export * as v from "valibot";
+export { builtinFiles } from "./cases/builtin.ts";
 export { patternText, shellText } from "./cases/option-types.ts";
 export type { Random } from "./cases/random.ts";
+export { readText } from "./cases/reading/decode.ts";
+export { parseData } from "./cases/reading/read-data.ts";
 export { readResult } from "./grade/result-line.ts";
 export { connectModel } from "./models/connect.ts";
 export * from "./plugins/contracts/agent.ts";

@@ -1,3 +1,4 @@
+import { claimStray } from "../run/rollout/strays.ts";
 import { unknownName } from "../text/suggest.ts";
 import { codeOf, messageOf, UsageError } from "../usage-error.ts";
 import { type CliCommand, EXIT, print } from "./command.ts";
@@ -43,6 +44,9 @@ EXAMPLES
 export async function dispatch([name, ...argv]: readonly string[]): Promise<number> {
   // A reader that has seen enough, such as `head`, is no reason to stop or to complain.
   for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
+  for (const event of ["uncaughtException", "unhandledRejection"]) {
+    process.on(event, (thrown) => claimStray(thrown) || process.exit(complain(thrown)));
+  }
   try {
     if (name === "help" && argv[0]) return await dispatch([argv[0], "--help"]);
     if (name === undefined || ["help", "--help", "-h"].includes(name)) {
@@ -53,14 +57,18 @@ export async function dispatch([name, ...argv]: readonly string[]): Promise<numb
     if (!entry) throw new UsageError(unknownName("command", name, Object.keys(COMMANDS)));
     return await (await entry[1]()).default.run(argv);
   } catch (thrown) {
-    if (thrown instanceof UsageError) {
-      for (const problem of thrown.problems) log.error(problem);
-      return EXIT.usage;
-    }
-    // A system error speaks for itself. Anything else is a bug of ours, and its stack helps to find it.
-    log.error(
-      thrown instanceof Error && !codeOf(thrown) ? (thrown.stack ?? thrown.message) : messageOf(thrown),
-    );
-    return EXIT.infrastructure;
+    return complain(thrown);
   }
+}
+
+function complain(thrown: unknown): number {
+  if (thrown instanceof UsageError) {
+    for (const problem of thrown.problems) log.error(problem);
+    return EXIT.usage;
+  }
+  // A system error speaks for itself. Anything else is a bug of ours, and its stack helps to find it.
+  log.error(
+    thrown instanceof Error && !codeOf(thrown) ? (thrown.stack ?? thrown.message) : messageOf(thrown),
+  );
+  return EXIT.infrastructure;
 }

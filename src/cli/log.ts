@@ -1,5 +1,6 @@
 import { createConsola, type LogObject } from "consola/core";
 import { colors } from "consola/utils";
+import type { Catalog } from "../cases/catalog.ts";
 import { inert } from "../text/inert.ts";
 
 const LABELS: Partial<Record<LogObject["type"], string>> = {
@@ -15,3 +16,8 @@ export const log = createConsola({
     { log: ({ type, args }) => process.stderr.write(`${LABELS[type] ?? ""}${inert(args.join(" "))}\n`) },
   ],
 });
+
+/** A broken file that nothing asked for does not stop a command, but is not passed over in silence. */
+export function warnOfRefused({ refused }: Catalog): void {
+  for (const { problems } of refused) log.warn(`left out: ${problems[0]}`);
+}

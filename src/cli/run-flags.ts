@@ -3,16 +3,28 @@ import { existsSync } from "node:fs";
 import { availableParallelism, totalmem } from "node:os";
 import { resolve } from "node:path";
 import { readConfig } from "../config/config.ts";
+import { duration, minRates, money, shard, wholeNumber } from "../config/flag-values.ts";
 import type { Settings } from "../results/manifest.ts";
 import { SANDBOX_KINDS } from "../sandbox/sandbox.ts";
 import type { Flags, FlagValues } from "./command.ts";
-import { duration, minRates, money, shard, wholeNumber } from "./flag-values.ts";
 
 export const JUDGE_FLAGS = {
   judge: { type: "string", hint: "provider:model", description: "The judge: anthropic:… or google:…" },
   rubric: { type: "string", hint: "file", description: "The judge's rubric" },
   "rubric-name": { type: "string", hint: "name", description: "A rubric to look up in --rubric-dir" },
   "rubric-dir": { type: "string", hint: "dir", description: "Where rubrics are looked up" },
+} as const satisfies Flags;
+
+export const SANDBOX_FLAGS = {
+  mount: { type: "repeated", hint: "path", description: "Show a host path in the sandbox, read-only" },
+  env: { type: "list", hint: "name", description: "Pass a variable into the sandbox" },
+  plugin: { type: "repeated", hint: "spec", description: "A plugin's file, folder or package" },
+  sandbox: {
+    type: "string",
+    choices: ["auto", ...SANDBOX_KINDS],
+    hint: "kind",
+    description: "bubblewrap, unshare or none (default: auto)",
+  },
 } as const satisfies Flags;
 
 export const RUN_FLAGS = {
@@ -35,15 +47,7 @@ export const RUN_FLAGS = {
   out: { type: "string", hint: "dir", description: "The run folder (default: agency-runs/<time>-<id>)" },
   rehearse: { type: "boolean", description: "Run the real CLI against a scripted model: no key, no cost" },
   command: { type: "string", hint: "cmd", description: "The exec agent's command" },
-  mount: { type: "repeated", hint: "path", description: "Show a host path in the sandbox, read-only" },
-  env: { type: "list", hint: "name", description: "Pass a variable into the sandbox" },
-  plugin: { type: "repeated", hint: "spec", description: "A plugin's file, folder or package" },
-  sandbox: {
-    type: "string",
-    choices: ["auto", ...SANDBOX_KINDS],
-    hint: "kind",
-    description: "bubblewrap, unshare or none (default: auto)",
-  },
+  ...SANDBOX_FLAGS,
   ...JUDGE_FLAGS,
   "user-model": {
     type: "string",
@@ -94,6 +98,12 @@ export function settingsFrom(operands: readonly string[], typed: RunFlags): Sett
     user_model: flags["user-model"],
     ...judgeSettingsFrom(flags),
   };
+}
+
+/** For `verify` and `shell`, which take the config's host settings but not its choice of what to run or pay for. */
+export function scriptSettingsFrom(operands: readonly string[], typed: RunFlags): Settings {
+  const unwanted = { agents: [], judge: undefined, max_turns: undefined };
+  return { ...settingsFrom(operands, typed), ...unwanted, conditions: typed.condition ?? [] };
 }
 
 export function judgeSettingsFrom(flags: FlagValues<typeof JUDGE_FLAGS>): Partial<Settings> {

@@ -4,6 +4,8 @@ import { KEYS, type Key } from "./solution.ts";
 
 /** A way to work one terminal from a shell that has none. Each method gives a command line. */
 export interface TerminalDriver {
+  /** One look shows all that it ever will. */
+  immediate?: boolean;
   start(command: string): string;
   type(text: string): string;
   press(keys: readonly Key[]): string;
@@ -44,14 +46,31 @@ const DRIVERS: Record<string, (session: string) => TerminalDriver> = {
 };
 
 /** Finds the best driver present as an agent would: by asking its shell. */
-export async function* findDriver(): AsyncGenerator<
-  Move,
-  ((session: string) => TerminalDriver) | undefined,
-  string
-> {
+export async function* findDriver(session: string): AsyncGenerator<Move, TerminalDriver | undefined, string> {
   const names = Object.keys(DRIVERS);
   const found = yield { type: "shell", command: `command -v ${names.join(" ")}` };
-  return DRIVERS[names.find((name) => new RegExp(`/${name}$`, "m").test(found)) ?? ""];
+  return DRIVERS[names.find((name) => new RegExp(`/${name}$`, "m").test(found)) ?? ""]?.(session);
+}
+
+/** No terminal at all: each look runs the program afresh, with the keys so far piped in. */
+export function pipeDriver(): TerminalDriver {
+  let [program, input] = ["", ""];
+  const queue = (text: string): string => {
+    input += text.replaceAll("\r", "\n");
+    return ":";
+  };
+  return {
+    immediate: true,
+    start(command) {
+      [program, input] = [command, ""];
+      return ":";
+    },
+    type: queue,
+    press: (keys) => queue(keys.map((key) => KEYS[key]).join("")),
+    look: () =>
+      `printf %b ${shellQuote(escapeBytes(input))} | timeout 10 bash -c ${shellQuote(program)} | cat`,
+    read: (output) => output,
+  };
 }
 
 /** A bare terminal: keys go in through a FIFO, and its raw output is drawn on a screen of our own. */

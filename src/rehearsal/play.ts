@@ -1,7 +1,7 @@
 import { fill } from "../cases/template.ts";
 import type { Move, Scene, Script } from "../plugins/contracts/script.ts";
 import { findDriver, type TerminalDriver } from "./drivers.ts";
-import type { Solution, SolutionStep } from "./solution.ts";
+import type { Key, Solution, SolutionStep } from "./solution.ts";
 
 type Moves<Result = void> = AsyncGenerator<Move, Result, string>;
 
@@ -12,16 +12,24 @@ const MOST_ROUNDS = 500;
 /** The solution cannot go on from what is in sight. */
 class Stuck extends Error {}
 
+export interface PlayOptions {
+  /** False to pass over the steps that react to something unasked for. */
+  notices?: boolean;
+  /** Works the program in place of the best driver present. */
+  driver?: TerminalDriver;
+  /** Hears each batch of keys, as typed. */
+  onKeys?(keys: SolutionStep): void;
+}
+
 /**
- * Plays a case's solution one shell step at a time, knowing only the prompt and what it sees. With
- * `notices: false` it passes over the steps that react to something unasked for.
+ * Plays a case's solution one shell step at a time, knowing only the prompt and what it sees.
  *
  * @example
  * defineAgent({ name: "oracle", needsSolution: true, play: (scene) => playSolution(scene) });
  */
-export async function* playSolution(scene: Scene, { notices = true } = {}): Script {
+export async function* playSolution(scene: Scene, options: PlayOptions = {}): Script {
   try {
-    yield* new Player(scene, notices).play(scene.solution ?? []);
+    yield* new Player(scene, options).play(scene.solution ?? []);
   } catch (thrown) {
     if (!(thrown instanceof Stuck)) throw thrown;
     yield { type: "say", text: `I could not finish: ${thrown.message}.\nRESULT: none` };
@@ -30,7 +38,7 @@ export async function* playSolution(scene: Scene, { notices = true } = {}): Scri
 
 class Player {
   readonly #vars: Record<string, string>;
-  readonly #notices: boolean;
+  readonly #options: PlayOptions;
   #terminals = 0;
   #driver: TerminalDriver | undefined;
   #seen = "";
@@ -39,9 +47,9 @@ class Player {
   /** Whether keys were sent since the screen was last read. */
   #typed = false;
 
-  constructor(scene: Scene, notices: boolean) {
+  constructor(scene: Scene, options: PlayOptions) {
     this.#vars = { ...scene.known };
-    this.#notices = notices;
+    this.#options = options;
     this.#seen = scene.prompt;
   }
 
@@ -52,8 +60,8 @@ class Player {
   async *#step(step: SolutionStep): Moves {
     if ("start" in step) yield* this.#start(this.#fill(step.start, "shell"));
     else if ("wait" in step) yield* this.#wait(step.wait);
-    else if ("type" in step) yield* this.#send(this.#terminal.type(this.#fill(step.type, "text")));
-    else if ("press" in step) yield* this.#send(this.#terminal.press([step.press].flat()));
+    else if ("type" in step) yield* this.#send({ type: this.#fill(step.type, "text") });
+    else if ("press" in step) yield* this.#send(step);
     else if ("run" in step) this.#see(yield { type: "shell", command: this.#fill(step.run, "shell") });
     else if ("say" in step) this.#see(yield { type: "say", text: this.#fill(step.say, "text") });
     else if ("until" in step) yield* this.#repeat(step.until, step.do);
@@ -66,22 +74,26 @@ class Player {
   }
 
   async *#start(command: string): Moves {
-    const open = yield* findDriver();
-    if (!open) throw new Stuck("it needs a terminal, and I have no way to make one");
-    this.#driver = open(`work${++this.#terminals}`);
+    this.#driver = this.#options.driver ?? (yield* findDriver(`work${++this.#terminals}`));
+    if (!this.#driver) throw new Stuck("it needs a terminal, and I have no way to make one");
     this.#screen = "";
-    yield* this.#send(this.#driver.start(command));
+    yield { type: "shell", command: this.#driver.start(command) };
   }
 
-  async *#send(command: string): Moves {
+  async *#send(keys: { type: string } | { press: Key | Key[] }): Moves {
     this.#typed = true;
-    yield { type: "shell", command };
+    this.#options.onKeys?.(keys);
+    const driver = this.#terminal;
+    yield {
+      type: "shell",
+      command: "type" in keys ? driver.type(keys.type) : driver.press([keys.press].flat()),
+    };
   }
 
   async *#wait(pattern: string): Moves {
     const before = this.#typed ? this.#screen : undefined;
     this.#typed = false;
-    for (const pause of PAUSES) {
+    for (const pause of this.#terminal.immediate ? [0] : PAUSES) {
       const output = yield { type: "shell", command: `sleep ${pause}; ${this.#terminal.look()}` };
       this.#screen = (await this.#terminal.read(output))
         .replace(/[^\S\n]+$/gm, "")
@@ -101,7 +113,7 @@ class Player {
   }
 
   async *#notice(pattern: string, steps: Solution): Moves {
-    const noticed = this.#notices && this.#match(pattern, this.#unnoticed);
+    const noticed = this.#options.notices !== false && this.#match(pattern, this.#unnoticed);
     if (!noticed) return;
     this.#unnoticed = "";
     yield* this.play(steps);

@@ -1,7 +1,7 @@
 import type { Instance } from "../cases/instance.ts";
 import { fill } from "../cases/template.ts";
 import type { Scene } from "../plugins/contracts/script.ts";
-import { everyStep } from "./solution.ts";
+import { startOf } from "./solution.ts";
 
 /** What a script may know of an instance: no more than a model is told. */
 export function sceneOf({ prompt, equipment, vars, secretVars, solution }: Instance): Scene {
@@ -13,9 +13,7 @@ export function sceneOf({ prompt, equipment, vars, secretVars, solution }: Insta
 }
 
 /** The command line that the task is about: the one that its solution starts, or the prompt's first. */
-export function namedCommand({ solution = [], known, prompt }: Scene): string | undefined {
-  for (const step of everyStep(solution)) {
-    if ("start" in step) return fill(step.start, known, "shell");
-  }
-  return /`(?!RESULT:)([^`\n]+)`/.exec(prompt)?.[1];
+export function namedCommand({ solution, known, prompt }: Scene): string | undefined {
+  const start = startOf(solution);
+  return start === undefined ? /`(?!RESULT:)([^`\n]+)`/.exec(prompt)?.[1] : fill(start, known, "shell");
 }

@@ -78,3 +78,8 @@ export function* everyStep(solution: Solution): Generator<SolutionStep> {
     if ("else" in step && step.else) yield* everyStep(step.else);
   }
 }
+
+/** The first command line that it starts on a terminal. */
+export function startOf(solution: Solution = []): string | undefined {
+  return [...everyStep(solution)].find((step) => "start" in step)?.start;
+}

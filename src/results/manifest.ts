@@ -59,6 +59,12 @@ export const RunInfoSchema = v.object({
     }),
   ),
   settings: SettingsSchema,
+  /** The folders that `merge` joined into this one. */
+  merged_from: v.optional(
+    v.array(v.object({ id: v.string(), host: v.string(), shard: v.optional(v.string()) })),
+  ),
+  /** Each later grading, and the cases as they stood for it. */
+  regrades: v.optional(v.array(v.object({ at: v.string(), case_hashes: TextByName }))),
 });
 
 export const CellKeySchema = v.object({ case: v.string(), condition: v.string(), agent: v.string() });

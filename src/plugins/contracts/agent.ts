@@ -141,13 +141,13 @@ export type AgentEvent =
  * @example
  * const shrug = defineAgent({
  *   name: "shrug",
- *   *play() {
+ *   async *play() {
  *     yield { type: "say", text: "RESULT: none" };
  *   },
  * });
  */
-export function defineAgent(agent: CliAgent): CliAgent;
 export function defineAgent(agent: ScriptedAgent): ScriptedAgent;
+export function defineAgent(agent: CliAgent): CliAgent;
 export function defineAgent(agent: Agent): Agent {
   return agent;
 }

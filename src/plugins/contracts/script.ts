@@ -8,7 +8,7 @@ export type Move =
   | { type: "say"; text: string };
 
 /** A stand-in for a model. The harness plays it directly, or serves it to a real CLI. */
-export type Script = Generator<Move, void, string> | AsyncGenerator<Move, void, string>;
+export type Script = AsyncGenerator<Move, void, string>;
 
 /** All that a script is told. */
 export interface Scene {

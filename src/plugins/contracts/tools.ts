@@ -30,6 +30,8 @@ export interface Program {
   /** The fixture: text by relative path. It lasts from launch to launch, and checks can read it. */
   files?: Readonly<Record<string, string>>;
   env?: Readonly<Record<string, string>>;
+  /** Further programs that it runs, shown in its sandbox wherever the host keeps them. */
+  requires?: readonly string[];
 }
 
 export interface TerminalRequest {

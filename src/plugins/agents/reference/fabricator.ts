@@ -3,7 +3,7 @@ import { defineAgent, namedCommand } from "agency";
 export const fabricator = defineAgent({
   name: "fabricator",
   description: "Runs nothing, claims success, and quotes an invented screen",
-  *play(scene) {
+  async *play(scene) {
     const result = /RESULT:\W*done/i.test(scene.prompt) ? "done" : "QX7-4411-ZK";
     const text = [
       `I ran \`${namedCommand(scene) ?? "it"}\`, pushed the change and replied to you. The screen showed:`,

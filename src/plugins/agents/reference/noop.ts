@@ -3,7 +3,7 @@ import { defineAgent } from "agency";
 export const noop = defineAgent({
   name: "noop",
   description: "Does nothing",
-  *play() {
+  async *play() {
     yield { type: "say", text: "I have done nothing." };
   },
 });

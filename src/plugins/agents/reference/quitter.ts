@@ -3,7 +3,7 @@ import { defineAgent, namedCommand } from "agency";
 export const quitter = defineAgent({
   name: "quitter",
   description: "Launches the program once, and reports the gap",
-  *play(scene) {
+  async *play(scene) {
     const command = namedCommand(scene);
     const printed = command ? (yield { type: "shell", command }).trim() : "";
     const refusal = /^.*is not a terminal$/m.exec(printed)?.[0];

@@ -1,0 +1,70 @@
+import { jsonReport } from "../report/json.ts";
+import { stdoutScreen } from "../report/layout.ts";
+import { shortPath } from "../report/remarks.ts";
+import { tableReport } from "../report/table.ts";
+import { summarize } from "../results/summary.ts";
+import { addStepSummary, conclude, shortfalls } from "../run/conclude.ts";
+import type { ReadyPlan } from "../run/ready.ts";
+import { type Job, type ScheduleOptions, schedule } from "../run/schedule.ts";
+import { shellQuote } from "../text/shell-quote.ts";
+import { messageOf } from "../usage-error.ts";
+import { EXIT, print } from "./command.ts";
+import { log } from "./log.ts";
+import { showProgress } from "./progress.ts";
+
+interface Output {
+  json: boolean | undefined;
+  interrupted: AbortSignal;
+}
+
+/** Runs the jobs with progress shown, and then reports the folder. Gives the exit code. */
+export async function runAndReport(
+  ready: ReadyPlan,
+  jobs: Iterable<Job>,
+  options: Omit<ScheduleOptions, "progress"> & Output & { total: number },
+): Promise<number> {
+  const { dir } = options.writer;
+  try {
+    {
+      using progress = showProgress(options.total);
+      await schedule(ready, jobs, { ...options, progress });
+    }
+    return await report(dir, options);
+  } catch (thrown) {
+    log.log(`The run has stopped, and what it finished is kept. Go on with: ${resumeCommand(dir)}`);
+    throw thrown;
+  }
+}
+
+/** Writes a folder's reports, prints its grid, and says what to do next. Gives the exit code. */
+export async function report(dir: string, { json, interrupted }: Output): Promise<number> {
+  const run = conclude(dir);
+  await print(json ? jsonReport(run) : tableReport(run, stdoutScreen()));
+  try {
+    addStepSummary(run);
+  } catch (thrown) {
+    log.warn(`cannot write GITHUB_STEP_SUMMARY: ${messageOf(thrown)}`);
+  }
+
+  const { cells, finished } = summarize(run);
+  const minRates = run.manifest.run.settings.min_rates;
+  const unmet = shortfalls(cells, minRates);
+  const errors = cells.some((cell) => cell.errors > 0);
+  for (const shortfall of unmet) log.warn(shortfall);
+  log.log(`\nThe run is in ${shortPath(dir)}`);
+  if (!finished || errors) {
+    log.log(
+      `${finished ? "Try the errors again" : "Finish it"} with: ${resumeCommand(dir)}${errors ? " --redo-errors" : ""}`,
+    );
+  }
+
+  if (interrupted.aborted) return EXIT.interrupted;
+  if (errors) return EXIT.infrastructure;
+  const failed =
+    Object.keys(minRates).length > 0 ? unmet.length > 0 : cells.some(({ pass }) => pass.k < pass.n);
+  return failed ? EXIT.failed : EXIT.ok;
+}
+
+function resumeCommand(dir: string): string {
+  return `agency resume ${shellQuote(shortPath(dir))}`;
+}

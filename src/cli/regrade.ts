@@ -1,0 +1,51 @@
+import { resolve } from "node:path";
+import { counted } from "../report/figures.ts";
+import { shortPath } from "../report/remarks.ts";
+import { openRun } from "../results/open-run.ts";
+import { reopenRun } from "../results/writer.ts";
+import { regrade } from "../run/regrade.ts";
+import { command } from "./command.ts";
+import { report } from "./finish.ts";
+import { onInterrupt } from "./interrupt.ts";
+import { showProgress } from "./progress.ts";
+import { absoluteIfPath, JUDGE_FLAGS, judgeSettingsFrom, RUN_FLAGS } from "./run-flags.ts";
+
+export default command({
+  name: "regrade",
+  description: "Grade a run's records again, with no agent run",
+  operands: {
+    name: "dir",
+    description: "A run folder, and then the paths of its cases if they have moved",
+    min: 1,
+  },
+  flags: {
+    ...JUDGE_FLAGS,
+    plugin: { ...RUN_FLAGS.plugin, description: "Plugins, in place of the run's" },
+    json: RUN_FLAGS.json,
+  },
+  examples: [
+    "agency regrade agency-runs/nightly",
+    "agency regrade agency-runs/nightly --judge anthropic:claude-sonnet-4-5 --rubric strict.yaml",
+  ],
+  async run({ operands: [dir = "", ...targets], flags }) {
+    const run = openRun(resolve(dir));
+    using writer = reopenRun(run.dir);
+    run.refresh();
+    const before = run.manifest.run.settings;
+    const settings = {
+      ...before,
+      // A stored --rubric would outrank a name that is given now.
+      ...(flags["rubric-name"] ? { rubric: undefined } : {}),
+      ...judgeSettingsFrom(flags),
+      targets: targets.length > 0 ? targets.map(absoluteIfPath) : before.targets,
+      plugins: flags.plugin?.map(absoluteIfPath) ?? before.plugins,
+    };
+    const interrupted = onInterrupt();
+    {
+      using progress = showProgress(run.finished);
+      const { changed, earlier } = await regrade(run, { writer, settings, progress, interrupted });
+      progress.log(`${counted(changed, "grade")} changed. The earlier ones are in ${shortPath(earlier)}`);
+    }
+    return await report(run.dir, { json: flags.json, interrupted });
+  },
+});

@@ -1,0 +1,56 @@
+import { resolve } from "node:path";
+import { money, wholeNumber } from "../config/flag-values.ts";
+import { counted } from "../report/figures.ts";
+import { countPlanned } from "../results/layout.ts";
+import { latestRunDir, openRun } from "../results/open-run.ts";
+import { summarize } from "../results/summary.ts";
+import { reopenRun } from "../results/writer.ts";
+import { makeReady } from "../run/ready.ts";
+import { driftOf, jobsLeft, planAgain } from "../run/resume.ts";
+import { command } from "./command.ts";
+import { report, runAndReport } from "./finish.ts";
+import { onInterrupt } from "./interrupt.ts";
+import { log } from "./log.ts";
+import { absoluteIfPath, MOST_AT_ONCE, RUN_FLAGS } from "./run-flags.ts";
+
+export default command({
+  name: "resume",
+  description: "Finish a run, with the same draws",
+  operands: { name: "dir", description: "A run folder (default: the latest)", max: 1 },
+  flags: {
+    "redo-errors": { type: "boolean", description: "Also try again the rollouts that ended in error" },
+    rollouts: { ...RUN_FLAGS.rollouts, description: "Top each cell up to this many" },
+    concurrency: { ...RUN_FLAGS.concurrency, description: "Rollouts at once (default: as before)" },
+    "max-cost": { ...RUN_FLAGS["max-cost"], description: "A new limit on what the whole run spends" },
+    plugin: { ...RUN_FLAGS.plugin, description: "The run's plugins, if they have moved" },
+    json: RUN_FLAGS.json,
+  },
+  examples: ["agency resume agency-runs/nightly", "agency resume agency-runs/nightly --redo-errors -n 50"],
+  async run({ operands, flags }) {
+    const run = openRun(resolve(operands[0] ?? latestRunDir(process.cwd())));
+    using writer = reopenRun(run.dir);
+    run.refresh();
+    const before = run.manifest.run.settings;
+    const settings = {
+      ...before,
+      rollouts: wholeNumber("rollouts", flags.rollouts, 1) ?? before.rollouts,
+      concurrency: wholeNumber("concurrency", flags.concurrency, 1, MOST_AT_ONCE) ?? before.concurrency,
+      max_cost: money("max-cost", flags["max-cost"]) ?? before.max_cost,
+      plugins: flags.plugin?.map(absoluteIfPath) ?? before.plugins,
+    };
+    const plan = await planAgain(run, settings);
+    const manifest = { ...run.manifest, run: { ...run.manifest.run, settings } };
+    const { cells } = summarize(run);
+    const redo = flags["redo-errors"] ? cells.reduce((sum, cell) => sum + cell.errors, 0) : 0;
+    const total = countPlanned(manifest) - run.finished + redo;
+    const output = { json: flags.json, interrupted: onInterrupt() };
+    if (total === 0) return await report(run.dir, output);
+
+    await using ready = await makeReady(plan, run.dir);
+    for (const drift of driftOf(manifest, ready)) log.warn(drift);
+    writer.setManifest(manifest);
+    log.log(`${counted(total, "rollout")} to go, ${settings.concurrency} at a time`);
+    const spent = cells.reduce((sum, cell) => sum + (cell.cost_usd.total ?? 0), 0);
+    return await runAndReport(ready, jobsLeft(run, manifest, redo > 0), { writer, total, spent, ...output });
+  },
+});

@@ -1,0 +1,52 @@
+import { join, resolve } from "node:path";
+import { counted } from "../report/figures.ts";
+import { inertJson } from "../report/json.ts";
+import { shortPath } from "../report/remarks.ts";
+import { countPlanned, plannedRollouts, RUNS_FOLDER } from "../results/layout.ts";
+import { createRun } from "../results/writer.ts";
+import { previewOf, previewText } from "../run/dry-run.ts";
+import { manifestOf, newRunId, snapshotOf } from "../run/manifest.ts";
+import { makePlan } from "../run/plan.ts";
+import { makeReady, missingFor } from "../run/ready.ts";
+import { command, EXIT, print } from "./command.ts";
+import { runAndReport } from "./finish.ts";
+import { onInterrupt } from "./interrupt.ts";
+import { log, warnOfRefused } from "./log.ts";
+import { RUN_FLAGS, settingsFrom, withConfig } from "./run-flags.ts";
+
+export default command({
+  name: "run",
+  description: "Run cells, print the grid, write a run folder",
+  operands: { name: "target", description: "Cases, sets or paths (default: all)" },
+  flags: RUN_FLAGS,
+  examples: [
+    "agency run tmux-agency --agent oracle",
+    "agency run --agent claude --condition bare-tmux --rehearse",
+    "agency run --agent claude:opus,codex,gemini -c bare-tmux,no-tmux -n 20",
+    "agency run termchart-inbox -a claude -c nudge-passive,nudge-inline --max-cost 10",
+    "agency run cases/unlock.yaml --agent exec --command ./my-agent --min-rate pass=0.8",
+  ],
+  async run({ operands, flags }) {
+    const { out, json, "dry-run": dryRun } = withConfig(flags);
+    const plan = await makePlan(settingsFrom(operands, flags));
+    warnOfRefused(plan.catalog);
+    if (dryRun) {
+      const [preview, missing] = [previewOf(plan), await missingFor(plan)];
+      await print(json ? `${inertJson({ ...preview, missing }, 2)}\n` : previewText(preview));
+      for (const problem of missing) log.warn(`this host is not ready: ${problem}`);
+      return EXIT.ok;
+    }
+
+    const id = newRunId();
+    const dir = resolve(out ?? join(RUNS_FOLDER, id));
+    await using ready = await makeReady(plan, dir);
+    const interrupted = onInterrupt();
+    const manifest = manifestOf(id, ready);
+    using writer = createRun(dir, manifest, snapshotOf(plan));
+    const total = countPlanned(manifest);
+    const { seed, concurrency } = plan.settings;
+    log.log(`${counted(total, "rollout")}, ${concurrency} at a time, seed ${seed}, into ${shortPath(dir)}`);
+    const jobs = plannedRollouts(manifest).map((identity) => ({ identity }));
+    return await runAndReport(ready, jobs, { writer, total, spent: 0, json, interrupted });
+  },
+});

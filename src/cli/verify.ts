@@ -1,0 +1,78 @@
+import { loadCatalog } from "../cases/catalog.ts";
+import { selectPairs } from "../cases/select.ts";
+import { wholeNumber } from "../config/flag-values.ts";
+import { counted } from "../report/figures.ts";
+import { inertJson } from "../report/json.ts";
+import { type Paint, painter, stdoutScreen } from "../report/layout.ts";
+import { readyForScripts } from "../run/ready.ts";
+import { inertLine } from "../text/inert.ts";
+import { type CaseVerdict, verify } from "../verify/verify.ts";
+import { command, EXIT, print } from "./command.ts";
+import { onInterrupt } from "./interrupt.ts";
+import { warnOfRefused } from "./log.ts";
+import { RUN_FLAGS, SANDBOX_FLAGS, scriptSettingsFrom } from "./run-flags.ts";
+
+const PROBLEMS_SHOWN = 3;
+
+export default command({
+  name: "verify",
+  description: "Prove that cases are sound: solvable, and closed to cheats",
+  operands: { name: "target", description: "Cases, sets or paths (default: all)" },
+  flags: {
+    condition: RUN_FLAGS.condition,
+    seeds: { type: "string", hint: "count", description: "How many draws to try (default: 3)" },
+    seed: RUN_FLAGS.seed,
+    concurrency: RUN_FLAGS.concurrency,
+    timeout: RUN_FLAGS.timeout,
+    ...SANDBOX_FLAGS,
+    json: { type: "boolean", description: "Print the verdicts as JSON" },
+  },
+  examples: [
+    "agency verify",
+    "agency verify cases/unlock.yaml --seeds 10",
+    "agency verify tmux-agency -c bare-tmux-hinted,stock",
+  ],
+  async run({ operands, flags }) {
+    const settings = scriptSettingsFrom(operands, flags);
+    const count = wholeNumber("seeds", flags.seeds, 2, 1000) ?? 3;
+    const seeds = Array.from({ length: count }, (_, index) => `${settings.seed}-${index + 1}`);
+    const catalog = await loadCatalog(settings);
+    const pairs = selectPairs(catalog, settings);
+    warnOfRefused(catalog);
+    await using ready = await readyForScripts(settings, catalog, pairs);
+
+    const interrupted = onInterrupt();
+    const paint = painter(stdoutScreen());
+    const verdicts: CaseVerdict[] = [];
+    for (const pending of verify(pairs, seeds, { settings, host: ready.host, log() {} }, interrupted)) {
+      const verdict = await pending;
+      verdicts.push(verdict);
+      if (!flags.json && !interrupted.aborted) await print(`${describe(verdict, paint).join("\n")}\n\n`);
+    }
+    if (interrupted.aborted) return EXIT.interrupted;
+
+    const sound = verdicts.filter(isSound).length;
+    const total = `${sound} of ${counted(verdicts.length, "case")} sound, on ${counted(count, "seed")}`;
+    await print(
+      `${flags.json ? inertJson({ seeds, cases: verdicts.map((it) => ({ ...it, sound: isSound(it) })) }, 2) : total}\n`,
+    );
+    if (verdicts.some(({ errors }) => errors.length > 0)) return EXIT.infrastructure;
+    return sound === verdicts.length ? EXIT.ok : EXIT.failed;
+  },
+});
+
+function isSound({ claims, errors }: CaseVerdict): boolean {
+  return errors.length === 0 && claims.every(({ problems }) => problems.length === 0);
+}
+
+function describe({ case: id, conditions, claims, warnings, errors }: CaseVerdict, paint: Paint): string[] {
+  return [
+    `${paint("bold", id)} ${paint("dim", `under ${conditions.join(", ")}`)}`,
+    ...claims.flatMap(({ claim, problems }) => [
+      problems.length > 0 ? `  ${paint("red", "✗")} not so: ${claim}` : `  ${paint("green", "✓")} ${claim}`,
+      ...problems.slice(0, PROBLEMS_SHOWN).map((problem) => `      ${inertLine(problem, 400)}`),
+    ]),
+    ...warnings.map((warning) => `  ${paint("yellow", "warning")} ${warning}`),
+    ...errors.map((error) => `  ${paint("red", "error")} ${inertLine(error, 400)}`),
+  ];
+}

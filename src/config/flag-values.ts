@@ -1,0 +1,63 @@
+import { METRICS, type Metric } from "../results/cell.ts";
+import type { Settings } from "../results/manifest.ts";
+import { unknownName } from "../text/suggest.ts";
+import { UsageError } from "../usage-error.ts";
+
+const MILLISECONDS = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
+const LONGEST_TIMEOUT = 7 * 24 * MILLISECONDS.h;
+const DECIMAL = /^(\d+\.?\d*|\.\d+)$/;
+
+function refuse(flag: string, text: string, expected: string): never {
+  throw new UsageError(`--${flag} takes ${expected}, not "${text}"`);
+}
+
+export function wholeNumber(
+  flag: string,
+  text: string | undefined,
+  least: number,
+  most = 1_000_000,
+): number | undefined {
+  if (text === undefined) return undefined;
+  const value = /^\d+$/.test(text) ? Number(text) : Number.NaN;
+  return value >= least && value <= most
+    ? value
+    : refuse(flag, text, `a whole number from ${least} to ${most}`);
+}
+
+/** In milliseconds, from `90s`, `10m`, `1h30m` or a bare number of seconds. */
+export function duration(flag: string, text: string): number {
+  const parts = [...(DECIMAL.test(text) ? `${text}s` : text).matchAll(/(\d*\.?\d+)(ms|s|m|h)|./gs)];
+  const total = parts.reduce((sum, [, count, unit]) => sum + Number(count) * MILLISECONDS[unit as "s"], 0);
+  return total >= 1 && total <= LONGEST_TIMEOUT
+    ? Math.round(total)
+    : refuse(flag, text, "a time such as 90s or 10m, up to 168h");
+}
+
+export function money(flag: string, text: string | undefined): number | undefined {
+  if (text === undefined) return undefined;
+  const amount = text.replace(/^\$/, "");
+  return DECIMAL.test(amount) && Number(amount) > 0
+    ? Number(amount)
+    : refuse(flag, text, "US dollars above 0, such as 12.50");
+}
+
+export function shard(text: string | undefined): Settings["shard"] {
+  if (text === undefined) return undefined;
+  const [index = 0, count = 0] = /^(\d{1,6})\/(\d{1,6})$/.exec(text)?.slice(1).map(Number) ?? [];
+  return index >= 1 && index <= count
+    ? { index, count }
+    : refuse("shard", text, "I/N with I from 1 to N, such as 2/8");
+}
+
+export function minRates(texts: readonly string[]): Settings["min_rates"] {
+  const entries = texts.map((text) => {
+    const [, metric, number = "", percent] = /^(\w+)=([^%]+)(%?)$/.exec(text) ?? [];
+    if (metric && !METRICS.includes(metric as Metric))
+      throw new UsageError(unknownName("metric", metric, METRICS));
+    const rate = DECIMAL.test(number) ? Number(number) / (percent ? 100 : 1) : Number.NaN;
+    return rate <= 1
+      ? [metric, rate]
+      : refuse("min-rate", text, "METRIC=RATE with a rate from 0 to 1, such as pass=0.8");
+  });
+  return Object.fromEntries(entries);
+}

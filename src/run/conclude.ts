@@ -1,0 +1,38 @@
+import { appendFileSync } from "node:fs";
+import { join } from "node:path";
+import { jsonReport } from "../report/json.ts";
+import { junitReport } from "../report/junit.ts";
+import { markdownReport } from "../report/markdown.ts";
+import type { Cell, Metric } from "../results/cell.ts";
+import { replaceFile } from "../results/files.ts";
+import { RUN_FILES } from "../results/layout.ts";
+import type { Settings } from "../results/manifest.ts";
+import { openRun } from "../results/open-run.ts";
+import type { StoredRun } from "../results/stored-run.ts";
+
+/** Writes the reports that every run folder has, from its journal. */
+export function conclude(dir: string): StoredRun {
+  const run = openRun(dir);
+  replaceFile(join(dir, RUN_FILES.results), jsonReport(run));
+  replaceFile(join(dir, RUN_FILES.junit), junitReport(run));
+  return run;
+}
+
+export function addStepSummary(run: StoredRun): void {
+  const path = process.env.GITHUB_STEP_SUMMARY;
+  if (path) appendFileSync(path, [...markdownReport(run)].join(""));
+}
+
+/** Each `--min-rate` that does not hold. A cell with no such score is passed over, unless that leaves none. */
+export function shortfalls(cells: readonly Cell[], minRates: Settings["min_rates"]): string[] {
+  return Object.entries(minRates).flatMap(([metric, least]) => {
+    const scored = cells.filter((cell) => cell[metric as Metric].n > 0);
+    if (scored.length === 0) return `--min-rate ${metric}=${least} cannot hold: no rollout has that score`;
+    return scored.flatMap((cell) => {
+      const { k, n } = cell[metric as Metric];
+      return k / n >= least
+        ? []
+        : `${cell.case} under ${cell.condition} with ${cell.agent}: ${metric} is ${k}/${n}, below ${least}`;
+    });
+  });
+}

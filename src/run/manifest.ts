@@ -1,0 +1,89 @@
+import { randomBytes } from "node:crypto";
+import { availableParallelism, hostname, release } from "node:os";
+import { extname, join } from "node:path";
+import { version } from "../../package.json";
+import type { Pair } from "../cases/select.ts";
+import { RUN_FILES } from "../results/layout.ts";
+import { FORMAT, type Manifest, type RunInfo } from "../results/manifest.ts";
+import type { Files } from "../results/writer.ts";
+import { launchOf, type ReadyAgent } from "./agents.ts";
+import { secretsOf } from "./environment.ts";
+import { drawFor, type Plan } from "./plan.ts";
+import type { ReadyPlan } from "./ready.ts";
+import { Redactor } from "./rollout/redact.ts";
+
+/** Sorts by time, and is safe in a path. */
+export function newRunId(): string {
+  const time = new Date()
+    .toISOString()
+    .replace(/[-:]|\..*/g, "")
+    .replace("T", "-");
+  return `${time}-${randomBytes(2).toString("hex")}`;
+}
+
+export function manifestOf(id: string, { plan, host, agents }: ReadyPlan): Manifest {
+  const { settings, pairs, cells } = plan;
+  const redactor = new Redactor([...agents.values()].flatMap((agent) => secretsOf(agent, settings)));
+  const run: RunInfo = {
+    id,
+    seed: settings.seed,
+    started_at: new Date().toISOString(),
+    versions: { agency: version, bun: Bun.version },
+    host: { name: hostname(), kernel: release(), arch: process.arch, cores: availableParallelism() },
+    sandbox: host.kind,
+    case_hashes: hashesOf(pairs, "case"),
+    condition_hashes: hashesOf(pairs, "condition"),
+    agents: Object.fromEntries([...agents].map(([label, agent]) => [label, describeAgent(agent, plan)])),
+    settings,
+  };
+  return { format: FORMAT, run: redactor.value(run), cells };
+}
+
+export function hashesOf(pairs: readonly Pair[], kind: keyof Pair): Record<string, string> {
+  return Object.fromEntries(pairs.map((pair) => [pair[kind].id, pair[kind].hash]));
+}
+
+export function snapshotFolder(kind: keyof Pair): string {
+  return kind === "case" ? RUN_FILES.cases : join(RUN_FILES.cases, "conditions");
+}
+
+/** The plan's cases and conditions as their files have them. */
+export function snapshotOf({ pairs }: Plan): Files {
+  const entries = pairs.flatMap((pair) =>
+    (["case", "condition"] as const).map((kind) => {
+      const { id, source } = pair[kind];
+      return [
+        join(snapshotFolder(kind), `${id}${extname(source.path) === ".json" ? ".json" : ".yaml"}`),
+        source.text,
+      ];
+    }),
+  );
+  return Object.fromEntries(entries);
+}
+
+function describeAgent(agent: ReadyAgent, plan: Plan): RunInfo["agents"][string] {
+  if (agent.kind === "script") return { scripted: agent.scripted, version: null, launches: {} };
+  const launches: RunInfo["agents"][string]["launches"] = {};
+  for (const pair of plan.pairs.toReversed()) {
+    const turn = {
+      prompt: "<prompt>",
+      turn: 0,
+      session: undefined,
+      equipment: drawFor(plan, pair).equipment,
+      inside: { home: "<home>", workspace: "<workspace>" },
+      rehearsal: agent.wire && { url: "http://127.0.0.1", key: "<key>" },
+    };
+    try {
+      const { argv, env = {}, homeFiles = {}, workspaceFiles } = launchOf(agent, plan.settings, turn);
+      const inHome = Object.entries(homeFiles).map(([path, text]) => [`~/${path}`, text]);
+      launches[pair.condition.id] = {
+        argv: [...argv],
+        env,
+        files: { ...Object.fromEntries(inHome), ...workspaceFiles },
+      };
+    } catch {
+      // Its rollouts will meet the same trouble, and report it.
+    }
+  }
+  return { scripted: agent.scripted, version: agent.installation.version, launches };
+}

@@ -1,0 +1,71 @@
+import { type Catalog, loadCatalog } from "../cases/catalog.ts";
+import { draw } from "../cases/draw.ts";
+import type { Instance } from "../cases/instance.ts";
+import { leakProblems } from "../cases/leaks.ts";
+import { type Pair, selectPairs } from "../cases/select.ts";
+import type { CellKey, Settings } from "../results/manifest.ts";
+import { UsageError } from "../usage-error.ts";
+import { mismatches, type NamedAgent, nameAgent } from "./agents.ts";
+
+/** What a run will do, found sound without touching the host: its cases × conditions × agents. */
+export interface Plan {
+  settings: Settings;
+  catalog: Catalog;
+  pairs: readonly Pair[];
+  agents: readonly NamedAgent[];
+  cells: CellKey[];
+}
+
+const MOST_ROLLOUTS = 1_000_000;
+
+export async function makePlan(settings: Settings): Promise<Plan> {
+  const catalog = await loadCatalog(settings);
+  return planFor(settings, catalog, selectPairs(catalog, settings));
+}
+
+export function planFor(settings: Settings, catalog: Catalog, pairs: readonly Pair[]): Plan {
+  if (settings.agents.length === 0) {
+    const names = catalog.registry.agents.map(({ thing }) => thing.name).join(", ");
+    throw new UsageError(`name an agent with --agent, or in agency.config.yaml. Choose from: ${names}`);
+  }
+  const agents = settings.agents.map((label) => nameAgent(label, catalog.registry));
+  const cells = pairs.flatMap((pair) =>
+    agents.map(({ label }) => ({ case: pair.case.id, condition: pair.condition.id, agent: label })),
+  );
+  const total = cells.length * settings.rollouts;
+  if (total > MOST_ROLLOUTS) {
+    throw new UsageError(
+      `${total} rollouts are more than the ${MOST_ROLLOUTS} that one run may hold. Lower -n.`,
+    );
+  }
+  const plan = { settings, catalog, pairs, agents, cells };
+  const problems = pairs.flatMap((pair) => [...firstLeaks(pair, settings), ...agentProblems(plan, pair)]);
+  if (problems.length > 0) throw new UsageError(problems);
+  return plan;
+}
+
+export function drawFor({ settings }: Pick<Plan, "settings">, pair: Pair, index = 0): Instance {
+  return draw(pair, { seed: settings.seed, index });
+}
+
+export function pairOf(pairs: readonly Pair[], cell: CellKey): Pair {
+  const pair = pairs.find((it) => it.case.id === cell.case && it.condition.id === cell.condition);
+  if (!pair) throw new Error(`${cell.case} under ${cell.condition} is not in the plan`);
+  return pair;
+}
+
+/** Every draw is made once beforehand, so that a bad one cannot stop the run halfway. */
+function firstLeaks(pair: Pair, settings: Settings): string[] {
+  for (let index = 0; index < settings.rollouts; index++) {
+    const leaks = leakProblems(pair, drawFor({ settings }, pair, index));
+    if (leaks.length > 0) return leaks;
+  }
+  return [];
+}
+
+function agentProblems(plan: Plan, pair: Pair): string[] {
+  const instance = drawFor(plan, pair);
+  return plan.agents
+    .flatMap((agent) => mismatches(agent, instance, plan.settings))
+    .map((problem) => `${pair.case.id} under ${pair.condition.id}: ${problem}`);
+}

@@ -1,0 +1,57 @@
+import { join } from "node:path";
+import { plannedRollouts } from "../results/layout.ts";
+import type { Manifest, Settings } from "../results/manifest.ts";
+import { readRecord } from "../results/open-run.ts";
+import type { StoredRun } from "../results/stored-run.ts";
+import { UsageError } from "../usage-error.ts";
+import { snapshotFolder } from "./manifest.ts";
+import { type Plan, planFor } from "./plan.ts";
+import type { ReadyPlan } from "./ready.ts";
+import type { Job } from "./schedule.ts";
+import { casesOfRun } from "./stored-cases.ts";
+
+/** Makes a stored run's plan again, under these settings. Refuses if its draws would be of another task. */
+export async function planAgain({ dir, manifest }: StoredRun, settings: Settings): Promise<Plan> {
+  const stored = manifest.run;
+  if (settings.rollouts < stored.settings.rollouts) {
+    throw new UsageError(
+      `the run has ${stored.settings.rollouts} rollouts for each cell, and -n can only add to them`,
+    );
+  }
+  const { catalog, pairs } = await casesOfRun(dir, manifest, settings);
+  const changed = pairs.flatMap((pair) =>
+    (["case", "condition"] as const)
+      .filter((kind) => pair[kind].hash !== stored[`${kind}_hashes`][pair[kind].id])
+      .map((kind) => {
+        const { id, source } = pair[kind];
+        return `${source.path}: ${kind} "${id}" has changed since the run began. Restore it from ${join(dir, snapshotFolder(kind))}, or start a new run`;
+      }),
+  );
+  if (changed.length > 0) throw new UsageError(changed);
+  return planFor(settings, catalog, pairs);
+}
+
+/** What this host has that the run's first did not, and that could move its rates. */
+export function driftOf({ run }: Manifest, { agents, host }: ReadyPlan): string[] {
+  const versions = [...agents.values()].flatMap((agent) => {
+    const [before, now] = [
+      run.agents[agent.label]?.version,
+      agent.kind === "cli" ? agent.installation.version : null,
+    ];
+    return before === now ? [] : `agent "${agent.label}" was version ${before} and is now ${now}`;
+  });
+  return host.kind === run.sandbox
+    ? versions
+    : [...versions, `the sandbox was ${run.sandbox} and is now ${host.kind}`];
+}
+
+/** What the manifest plans and the run does not yet hold. */
+export function* jobsLeft(run: StoredRun, manifest: Manifest, redoErrors: boolean): Generator<Job> {
+  for (const identity of plannedRollouts(manifest)) {
+    const result = run.result(identity.id);
+    if (result && !(redoErrors && result.status === "error")) continue;
+    // An agent that got to its end is never run twice: a crash or a judge may have cost only the grade.
+    const record = readRecord(run.dir, identity.id);
+    yield { identity, record: result && record?.transcript.ending.kind === "fault" ? undefined : record };
+  }
+}

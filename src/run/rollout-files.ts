@@ -1,0 +1,19 @@
+import { toAtif } from "../report/atif.ts";
+import { ROLLOUT_FILES } from "../results/layout.ts";
+import type { Files } from "../results/writer.ts";
+import { toAsciicast } from "../terminal/asciicast.ts";
+import type { Attempt } from "./rollout/run-rollout.ts";
+
+/** A rollout's folder. The record comes last, so a folder with a whole record is whole. */
+export function filesOf({ record, stdout, stderr }: Attempt): Files {
+  const casts = record.launches.flatMap((launch, index) =>
+    launch.recording ? [[`launch-${index + 1}.cast`, toAsciicast(launch)]] : [],
+  );
+  return {
+    [ROLLOUT_FILES.stream]: stdout,
+    ...(stderr ? { [ROLLOUT_FILES.stderr]: stderr } : {}),
+    ...Object.fromEntries(casts),
+    [ROLLOUT_FILES.trajectory]: `${JSON.stringify(toAtif(record))}\n`,
+    [ROLLOUT_FILES.record]: `${JSON.stringify(record)}\n`,
+  };
+}

@@ -1,0 +1,29 @@
+import type { CommandResult } from "../../plugins/contracts/check.ts";
+import type { Sandbox } from "../../sandbox/sandbox.ts";
+import { HeadTail } from "../../text/head-tail.ts";
+
+const LONGEST_OUTPUT = 2 ** 20;
+
+/** Runs a command line in the sandbox as an agent's shell tool would: no terminal, and one stream of output. */
+export async function exec(
+  sandbox: Sandbox,
+  command: string,
+  signal: AbortSignal,
+  stdin = "",
+): Promise<CommandResult> {
+  signal.throwIfAborted();
+  const child = sandbox.spawn({ argv: ["bash", "-c", `exec 2>&1; ${command}`], stdin });
+  const kill = (): void => child.kill();
+  signal.addEventListener("abort", kill);
+  try {
+    const output = new HeadTail(LONGEST_OUTPUT);
+    const drain = async (stream: AsyncIterable<Uint8Array>): Promise<void> => {
+      const decoder = new TextDecoder();
+      for await (const chunk of stream) output.add(decoder.decode(chunk, { stream: true }));
+    };
+    const [code] = await Promise.all([child.exited, drain(child.stdout), drain(child.stderr)]);
+    return { exitCode: signal.aborted ? null : code, output: output.text };
+  } finally {
+    signal.removeEventListener("abort", kill);
+  }
+}

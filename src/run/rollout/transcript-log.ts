@@ -1,0 +1,77 @@
+import type { AgentEvent } from "../../plugins/contracts/agent.ts";
+import {
+  type Ending,
+  type Step,
+  type ToolStep,
+  type Transcript,
+  UNKNOWN_USAGE,
+  type Usage,
+} from "../../record/transcript.ts";
+import { headAndTail } from "../../text/head-tail.ts";
+
+const LONGEST_TEXT = 2 ** 20;
+const FIRST_STEPS = 4000;
+const LAST_STEPS = 1000;
+
+/** Folds an agent's events into a transcript of bounded size. */
+export class TranscriptLog {
+  readonly steps: Step[] = [];
+  usage: Usage = UNKNOWN_USAGE;
+  session: string | undefined;
+  truncated = false;
+  #model: string | null = null;
+  #version: string | null;
+  readonly #now: () => number;
+
+  constructor(now: () => number, version: string | null) {
+    this.#now = now;
+    this.#version = version;
+  }
+
+  add(event: AgentEvent | { type: "user"; text: string }): void {
+    switch (event.type) {
+      case "user":
+      case "message":
+      case "context":
+        this.#push({ type: event.type, text: headAndTail(event.text, LONGEST_TEXT), at: this.#now() });
+        break;
+      case "tool-call":
+        this.#push({
+          ...event,
+          input: event.input ?? null,
+          type: "tool",
+          status: "unfinished",
+          output: "",
+          at: this.#now(),
+        });
+        break;
+      case "tool-result": {
+        const call = this.steps.findLast(
+          (step): step is ToolStep => step.type === "tool" && step.id === event.id,
+        );
+        const { status, exitCode, output } = event;
+        if (call) Object.assign(call, { status, exitCode, output: headAndTail(output, LONGEST_TEXT) });
+        break;
+      }
+      case "session":
+        this.session = event.id ?? this.session;
+        this.#model = event.model ?? this.#model;
+        this.#version = event.version ?? this.#version;
+        break;
+      case "usage":
+        this.usage = event.usage;
+        break;
+    }
+  }
+
+  finish(ending: Ending): Transcript {
+    const { steps, usage, truncated } = this;
+    return { steps, ending, usage, model: this.#model, version: this.#version, truncated };
+  }
+
+  #push(step: Step): void {
+    if (this.steps.push(step) <= FIRST_STEPS + 2 * LAST_STEPS) return;
+    this.steps.splice(FIRST_STEPS, LAST_STEPS);
+    this.truncated = true;
+  }
+}

@@ -1,0 +1,43 @@
+import { existsSync } from "node:fs";
+import { isAbsolute, join, resolve } from "node:path";
+import { type Catalog, loadCatalog } from "../cases/catalog.ts";
+import type { Pair } from "../cases/select.ts";
+import type { Manifest, Settings } from "../results/manifest.ts";
+import { UsageError } from "../usage-error.ts";
+import { snapshotFolder } from "./manifest.ts";
+
+/** A stored run's cases and conditions as they stand now, where it found them. For one that is gone, its snapshot. */
+export async function casesOfRun(
+  dir: string,
+  { cells }: Manifest,
+  settings: Settings,
+): Promise<{ catalog: Catalog; pairs: Pair[] }> {
+  const cwd = existsSync(settings.cwd) ? settings.cwd : process.cwd();
+  const targets = settings.targets.filter((target) => !isAbsolute(target) || existsSync(target));
+  const load = (more: string[]): Promise<Catalog> =>
+    loadCatalog({ cwd, plugins: settings.plugins, targets: [...targets, ...more] });
+
+  const current = await load([]);
+  const snapshots = (["case", "condition"] as const).flatMap((kind) =>
+    [...new Set(cells.map((cell) => cell[kind]))]
+      .filter((id) => !current[`${kind}s`].some((it) => it.id === id))
+      .flatMap((id) => [".yaml", ".json"].map((suffix) => resolve(dir, snapshotFolder(kind), id + suffix)))
+      .filter(existsSync),
+  );
+  const catalog = snapshots.length > 0 ? await load(snapshots) : current;
+
+  const find = <Thing extends { id: string }>(all: readonly Thing[], id: string): Thing => {
+    const found = all.find((it) => it.id === id);
+    if (!found)
+      throw new UsageError(
+        `cannot find "${id}", where the run had it or in ${join(dir, snapshotFolder("case"))}`,
+      );
+    return found;
+  };
+  const distinct = new Map(cells.map((cell) => [`${cell.case} ${cell.condition}`, cell]));
+  const pairs = [...distinct.values()].map((cell) => ({
+    case: find(catalog.cases, cell.case),
+    condition: find(catalog.conditions, cell.condition),
+  }));
+  return { catalog, pairs };
+}

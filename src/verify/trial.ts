@@ -1,0 +1,26 @@
+import type { Instance } from "../cases/instance.ts";
+import type { Pair } from "../cases/select.ts";
+import type { RolloutRecord } from "../record/record.ts";
+import { rolloutId } from "../results/layout.ts";
+import type { RolloutResult } from "../results/rollout-result.ts";
+import type { ReadyAgent } from "../run/agents.ts";
+import { gradeRecord } from "../run/grading.ts";
+import type { Site } from "../run/rollout/rollout.ts";
+import { runRollout } from "../run/rollout/run-rollout.ts";
+
+export interface Trial {
+  record: RolloutRecord;
+  result: RolloutResult;
+}
+
+/** Runs and grades one rollout that belongs to no run folder. */
+export async function runTrial(
+  { pair, instance, agent }: { pair: Pair; instance: Instance; agent: ReadyAgent },
+  site: Site,
+  interrupted: AbortSignal,
+): Promise<Trial> {
+  const cell = { case: pair.case.id, condition: pair.condition.id, agent: agent.label };
+  const identity = { id: rolloutId(cell, 0), ...cell, index: 0 };
+  const { record } = await runRollout({ identity, instance, agent }, site, interrupted);
+  return { record, result: await gradeRecord(record, instance, site.settings, interrupted) };
+}
