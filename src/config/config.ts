@@ -14,7 +14,10 @@ const repeated = v.pipe(
   v.union([text, v.array(text)]),
   v.transform((value) => [value].flat()),
 );
-const list = v.pipe(repeated, v.transform(splitAtCommas));
+const list = v.pipe(
+  repeated,
+  v.transform((values) => splitAtCommas(values)),
+);
 const rates = v.pipe(
   v.union([text, v.array(text), v.record(text, scalar)]),
   v.transform((value) =>

@@ -1,0 +1,27 @@
+import { inventoryOf, LIST_KINDS } from "../authoring/inventory.ts";
+import { listing } from "../authoring/listing.ts";
+import { UsageError } from "../usage-error.ts";
+import { catalogFrom, chosen, PLUGIN_FLAG } from "./catalog-flags.ts";
+import { command, EXIT, print } from "./command.ts";
+
+export default command({
+  name: "list",
+  description: "Show what is registered, with its options and where it came from",
+  operands: { name: "KIND", description: `${LIST_KINDS.join(", ")}. Default: all`, max: 1 },
+  flags: {
+    ...PLUGIN_FLAG,
+    json: { type: "boolean", description: "Print JSON, with options as JSON Schema" },
+  },
+  examples: ["agency list", "agency list checks", "agency list --plugin ./acme.ts --json"],
+  async run({ operands: [kind], flags }) {
+    const kinds = kind === undefined ? LIST_KINDS : [chosen("kind", kind, LIST_KINDS)];
+    const catalog = await catalogFrom(flags);
+    const inventory = inventoryOf(catalog);
+    const asked = Object.fromEntries(kinds.map((it) => [it, inventory[it]]));
+    await print(flags.json ? `${JSON.stringify(asked, null, 2)}\n` : listing(inventory, kinds));
+
+    const missing = catalog.refused.filter((file) => kinds.includes(`${file.kind}s`));
+    if (missing.length > 0) throw new UsageError(missing.flatMap(({ problems }) => problems));
+    return EXIT.ok;
+  },
+});

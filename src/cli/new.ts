@@ -1,0 +1,18 @@
+import { STARTER_KINDS, writeStarter } from "../authoring/starter.ts";
+import { catalogFrom, chosen, PLUGIN_FLAG } from "./catalog-flags.ts";
+import { command, EXIT, print } from "./command.ts";
+
+export default command({
+  name: "new",
+  description: "Write a case, condition or plugin that runs at once. It never overwrites one",
+  operands: { name: "KIND NAME", description: `${STARTER_KINDS.join(", ")}; then its name`, min: 2, max: 2 },
+  flags: PLUGIN_FLAG,
+  examples: ["agency new case unlock", "agency new condition careful", "agency new plugin acme"],
+  async run({ operands: [kind = "", name = ""], flags }) {
+    const wanted = chosen("kind", kind, STARTER_KINDS);
+    const { written, next } = writeStarter(wanted, name, process.cwd(), await catalogFrom(flags));
+    const indented = (lines: readonly string[]): string => lines.map((line) => `  ${line}\n`).join("");
+    await print(`Wrote:\n${indented(written)}\nTry:\n${indented(next)}`);
+    return EXIT.ok;
+  },
+});
