@@ -1,0 +1,120 @@
+import { statSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { wholeNumber } from "../config/flag-values.ts";
+import type { Engine } from "../fleet/engine.ts";
+import { type FleetOptions, runFleet } from "../fleet/fleet.ts";
+import { slurmEngine } from "../fleet/slurm.ts";
+import { sshEngine } from "../fleet/ssh.ts";
+import { counted } from "../report/figures.ts";
+import { inertJson } from "../report/json.ts";
+import { shortPath } from "../report/remarks.ts";
+import { RUNS_FOLDER } from "../results/layout.ts";
+import type { Merged } from "../results/merge.ts";
+import { previewOf, previewText } from "../run/dry-run.ts";
+import { newRunId } from "../run/manifest.ts";
+import { makePlan, type Plan } from "../run/plan.ts";
+import { missingFor } from "../run/ready.ts";
+import { UsageError } from "../usage-error.ts";
+import { command, EXIT, type Flags, type FlagValues, print } from "./command.ts";
+import { reportMerged } from "./finish-merge.ts";
+import { showFleetProgress } from "./fleet-progress.ts";
+import { onInterrupt } from "./interrupt.ts";
+import { log } from "./log.ts";
+import { RUN_FLAGS, settingsFrom, withConfig } from "./run-flags.ts";
+
+const FLEET_FLAGS = {
+  hosts: {
+    type: "list",
+    hint: "[user@]name[:port]",
+    description: "Run on these, with GNU parallel over SSH",
+  },
+  ssh: { type: "string", hint: "cmd", description: "How to connect, as 'ssh -F hosts.conf' (default: ssh)" },
+  slurm: { type: "boolean", description: "Run as a Slurm job array. The nodes must see --out" },
+  sbatch: { type: "repeated", hint: "option", description: "For sbatch, as --sbatch=--partition=cpu" },
+  shards: { type: "string", hint: "count", description: "Parts to cut the run into (default: by its size)" },
+  executable: {
+    type: "string",
+    hint: "file",
+    description: "The build of agency to send (default: this one)",
+  },
+  "check-host": {
+    type: "boolean",
+    description: "Only check that this host can run the plan, as each is checked",
+  },
+} as const satisfies Flags;
+
+const { shard: _, ...PLAN_FLAGS } = RUN_FLAGS;
+
+export default command({
+  name: "fleet",
+  description: "Run across many hosts, and merge what comes back into one run folder",
+  operands: { name: "target", description: "Cases, sets or paths (default: all)" },
+  flags: { ...FLEET_FLAGS, ...PLAN_FLAGS },
+  examples: [
+    "agency fleet tmux-agency --hosts a,b,c --agent claude -n 100",
+    "agency fleet --hosts eval@a,eval@b:2222 --ssh 'ssh -i fleet.key' --agent claude --rehearse",
+    "agency fleet --slurm --sbatch=--cpus-per-task=8 --agent codex -n 500 --out /shared/nightly",
+  ],
+  async run({ operands, flags }) {
+    const { out, json, concurrency, "dry-run": dryRun } = withConfig(flags);
+    const plan = await makePlan({ ...settingsFrom(operands, flags), shard: undefined });
+    if (flags["check-host"]) return checkHost(plan);
+    const engine = engineOf(flags);
+    const total = plan.cells.length * plan.settings.rollouts;
+    const shards = Math.min(
+      total,
+      wholeNumber("shards", flags.shards, 1, 100_000) ?? engine.shardsFor(total),
+    );
+    const outline = `${counted(total, "rollout")} in ${counted(shards, "shard")} on ${engine.description}`;
+    if (dryRun) {
+      const preview = previewOf(plan);
+      await print(
+        json ? `${inertJson({ ...preview, shards }, 2)}\n` : `${previewText(preview)}\n${outline}\n`,
+      );
+      return EXIT.ok;
+    }
+
+    const id = newRunId();
+    const dir = resolve(out ?? join(RUNS_FOLDER, id));
+    const chosen = {
+      executable: executableOf(flags),
+      concurrency: concurrency ? plan.settings.concurrency : undefined,
+    };
+    const interrupted = onInterrupt();
+    log.log(`${outline}, seed ${plan.settings.seed}, into ${shortPath(dir)}`);
+    const merged = await runShown(plan, engine, { ...chosen, id, out: dir, shards, signal: interrupted });
+    if (merged) return reportMerged(dir, merged, { json, interrupted });
+    log.error("no shard came back");
+    return interrupted.aborted ? EXIT.interrupted : EXIT.infrastructure;
+  },
+});
+
+async function runShown(
+  plan: Plan,
+  engine: Engine,
+  options: Omit<FleetOptions, "observer">,
+): Promise<Merged | undefined> {
+  using observer = showFleetProgress(plan.cells.length * plan.settings.rollouts, options.shards);
+  return await runFleet(plan, engine, { ...options, observer });
+}
+
+async function checkHost(plan: Plan): Promise<number> {
+  const problems = await missingFor(plan);
+  if (problems.length > 0) throw new UsageError(problems);
+  await print("This host can run the plan.\n");
+  return EXIT.ok;
+}
+
+function engineOf({ hosts = [], ssh, slurm, sbatch }: FlagValues<typeof FLEET_FLAGS>): Engine {
+  if (Boolean(slurm) === hosts.length > 0) throw new UsageError("name one engine: --hosts a,b,c or --slurm");
+  if (slurm ? ssh : sbatch) throw new UsageError("--ssh goes with --hosts, and --sbatch with --slurm");
+  return slurm
+    ? slurmEngine(sbatch ?? [])
+    : sshEngine([...new Set(hosts)], ssh ?? process.env.PARALLEL_SSH ?? "ssh");
+}
+
+function executableOf({ executable }: FlagValues<typeof FLEET_FLAGS>): string | undefined {
+  if (executable === undefined || statSync(executable, { throwIfNoEntry: false })?.isFile())
+    return executable;
+  throw new UsageError(`--executable ${executable}: there is no such file`);
+}

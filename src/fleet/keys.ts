@@ -1,0 +1,41 @@
+import { randomBytes } from "node:crypto";
+import { modelVariables } from "../models/connect.ts";
+import type { Agent } from "../plugins/contracts/agent.ts";
+import type { Settings } from "../results/manifest.ts";
+import { shellQuote } from "../text/shell-quote.ts";
+import { UsageError } from "../usage-error.ts";
+
+const VARIABLE_NAME = /^[A-Za-z_]\w*$/;
+
+/**
+ * The variables that the plan needs, as shell code under a one-time pad. The two halves travel apart,
+ * so that no file holds a key: neither the payload, nor the job environment that Slurm stores.
+ */
+export function sealKeys(agents: readonly Agent[], settings: Settings): { sealed: Uint8Array; pad: string } {
+  const names = new Set([
+    ...settings.env,
+    ...(settings.rehearse ? [] : agents.flatMap((agent) => credentialNames(agent, settings))),
+    ...[settings.judge, settings.user_model].flatMap((spec) => (spec ? modelVariables(spec) : [])),
+  ]);
+  const exports = [...names].map((name) => {
+    const value = VARIABLE_NAME.test(name) ? process.env[name] : undefined;
+    return value === undefined ? "" : `export ${name}=${shellQuote(value)}\n`;
+  });
+  const text = Buffer.from(exports.join(""));
+  const pad = randomBytes(text.length);
+  return { sealed: text.map((byte, index) => byte ^ (pad[index] ?? 0)), pad: pad.toString("hex") };
+}
+
+function credentialNames(agent: Agent, { command }: Settings): string[] {
+  if ("play" in agent) return [];
+  try {
+    const { env = {}, secrets = [] } = agent.credentials?.({ env: process.env, command }) ?? {};
+    // An agent may hand a key to its CLI under another name than the one that it was found by.
+    const holders = Object.keys(process.env).filter((name) => secrets.includes(process.env[name] ?? ""));
+    return [...Object.keys(env), ...holders];
+  } catch (thrown) {
+    // The hosts may have keys of their own. One that has none says so when it is checked.
+    if (thrown instanceof UsageError) return [];
+    throw thrown;
+  }
+}

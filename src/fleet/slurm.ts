@@ -1,0 +1,107 @@
+import { existsSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { RUN_FILES } from "../results/layout.ts";
+import { openRun } from "../results/open-run.ts";
+import type { StoredRun } from "../results/stored-run.ts";
+import { UsageError } from "../usage-error.ts";
+import { type Engine, type Job, SMALLEST_SHARD } from "./engine.ts";
+
+/** Slurm's default MaxArraySize allows no higher index. */
+const MOST_TASKS = 1000;
+const LOOK_EVERY_MS = 1000;
+
+/** Slurm stores a job's environment, so it gets only what finds programs and steers Slurm. */
+const KEPT_VARIABLES =
+  /^(PATH|HOME|USER|LOGNAME|LANG|LC_\w+|TZ|LD_LIBRARY_PATH|SBATCH_\w+|SLURM_(CONF\w*|CLUSTERS))$/;
+
+// A task that Slurm requeues finds its folder again, and resumes it.
+const TASK = `#!/bin/sh
+echo "@host $SLURMD_NODENAME"
+sh host.sh check && sh host.sh shard "$SLURM_ARRAY_TASK_ID" && touch "logs/$SLURM_ARRAY_TASK_ID.done"
+`;
+
+/** A job array, one task a shard. The nodes must see the fleet's folder at the same path. */
+export function slurmEngine(options: readonly string[]): Engine {
+  if (!Bun.which("sbatch"))
+    throw new UsageError("fleet --slurm needs sbatch. Run it on a login node of the cluster");
+  return {
+    description: "a Slurm job array",
+    shardsFor: (rollouts) => Math.min(MOST_TASKS, Math.ceil(rollouts / SMALLEST_SHARD)),
+    async run(job) {
+      mkdirSync(join(job.payload, "logs"));
+      const refusal = await runArray(job, options);
+      const folders = foldersOf(job);
+      if (job.signal.aborted) return folders;
+      const problems = problemsOf(job);
+      if (folders.length === 0) throw new UsageError(problems.length > 0 ? problems : refusal || NOTHING_RAN);
+      for (const problem of problems) job.observer.warn(problem);
+      return folders;
+    },
+  };
+}
+
+const NOTHING_RAN = "no task of the job array wrote anything. The nodes must see --out at the same path";
+
+/** Submits the array and follows it to its end. Gives what sbatch had to say. */
+async function runArray(job: Job, options: readonly string[]): Promise<string> {
+  const name = `agency-${job.id}`;
+  const env = Object.fromEntries(Object.entries(process.env).filter(([key]) => KEPT_VARIABLES.test(key)));
+  const ours = [`--job-name=${name}`, `--array=1-${job.shards}`, `--chdir=${job.payload}`, "--export=ALL"];
+  const logging = ["--output=logs/%a.log", "--open-mode=append", "--quiet"];
+  const sbatch = Bun.spawn(["sbatch", "--requeue", ...options, ...ours, ...logging, "--wait"], {
+    env: { ...env, AGENCY_FLEET_PAD: job.pad },
+    stdin: Buffer.from(TASK),
+    stdout: "ignore",
+    stderr: "pipe",
+    detached: true,
+  });
+  job.observer.note(`Submitting ${name}. See it with: squeue --name ${name}`);
+  const runs = new Map<string, StoredRun>();
+  // `sbatch --wait` asks the controller ever more rarely, so the folder often knows first.
+  while ((sbatch.exitCode ?? sbatch.signalCode) === null && logsOf(job, ".done").length < job.shards) {
+    if (job.signal.aborted) await Bun.spawn(["scancel", "--name", name], { env, stdout: "ignore" }).exited;
+    await Promise.race([sbatch.exited, Bun.sleep(LOOK_EVERY_MS)]);
+    reportProgress(job, runs);
+  }
+  sbatch.kill();
+  return (await sbatch.stderr.text()).trim();
+}
+
+function reportProgress(job: Job, runs: Map<string, StoredRun>): void {
+  for (const folder of foldersOf(job)) {
+    const run = runs.get(folder) ?? openRun(folder);
+    runs.set(folder, run);
+    run.refresh();
+    job.observer.progress(run.manifest.run.settings.shard?.index ?? 1, run.finished);
+  }
+}
+
+function foldersOf({ payload }: Job): string[] {
+  const root = join(payload, "shards");
+  const folders = existsSync(root) ? readdirSync(root).map((name) => join(root, name)) : [];
+  return folders.filter((folder) => existsSync(join(folder, RUN_FILES.manifest)));
+}
+
+/** The complaints in the tasks' logs, by node. Of a task that never began its shard, that is the whole log. */
+function problemsOf(job: Job): string[] {
+  const problems = logsOf(job, ".log").flatMap((shard) => {
+    const text = readFileSync(join(job.payload, "logs", `${shard}.log`), "utf8");
+    const [, host = "a node", rest = text] = /.*^@host (\S+)\n(.*)/ms.exec(text) ?? [];
+    const lines = rest.split("\n").filter(Boolean);
+    if (!existsSync(join(job.payload, "shards", shard)))
+      return `${host} cannot run this plan:\n  ${lines.join("\n  ")}`;
+    return lines.flatMap(
+      (line) =>
+        /^(?:error|warning|slurmstepd\S*) (.*)/
+          .exec(line)
+          ?.slice(1)
+          .map((why) => `${host}: ${why}`) ?? [],
+    );
+  });
+  return [...new Set(problems)];
+}
+
+function logsOf({ payload }: Job, ending: string): string[] {
+  const names = readdirSync(join(payload, "logs")).filter((name) => name.endsWith(ending));
+  return names.map((name) => name.slice(0, -ending.length));
+}

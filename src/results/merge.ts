@@ -1,0 +1,116 @@
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { join, relative } from "node:path";
+import { plannedRollouts, RUN_FILES, rolloutFolder } from "./layout.ts";
+import type { Manifest, Settings } from "./manifest.ts";
+import { readRecord } from "./open-run.ts";
+import type { RolloutResult } from "./rollout-result.ts";
+import { requireSamePlan } from "./same-plan.ts";
+import type { StoredRun } from "./stored-run.ts";
+import { createRun, type Files } from "./writer.ts";
+
+/** How many rollouts share one sync. */
+const BATCH = 256;
+
+export type Parts = readonly [StoredRun, ...StoredRun[]];
+
+export interface MergeTarget {
+  id: string;
+  dir: string;
+  /** What `resume` should go by in place of the first part's settings. */
+  settings?: Partial<Settings>;
+}
+
+export interface Merged {
+  /** Shards, as `2/4`, of which no rollout came, and of which only some did. */
+  missing: string[];
+  unfinished: string[];
+  /** Versions that were not the same in every part. */
+  mismatches: string[];
+}
+
+/** Writes one whole run folder from the parts of a run, and leaves the parts as they are. */
+export async function mergeRuns(parts: Parts, target: MergeTarget): Promise<Merged> {
+  const [first, ...others] = parts;
+  requireSamePlan(first, others);
+  const manifest = wholeManifest(parts, target);
+  const sources = sourcesOf(parts);
+  using writer = createRun(target.dir, manifest, filesUnder(join(first.dir, RUN_FILES.cases), first.dir));
+  const batch: RolloutResult[] = [];
+  const commit = (): Promise<unknown> => Promise.all(batch.splice(0).map((result) => writer.journal(result)));
+  for (const { id } of plannedRollouts(manifest)) {
+    // A record that was never graded has been paid for, and `resume` can grade it.
+    const source = sources.get(id) ?? parts.find((part) => readRecord(part.dir, id));
+    if (!source) continue;
+    const folder = rolloutFolder(source.dir, id);
+    writer.store(id, filesUnder(folder, folder));
+    const result = source.result(id);
+    if (result && batch.push(result) === BATCH) await commit();
+  }
+  await commit();
+  return { ...gapsOf(parts, sources), mismatches: mismatchesOf(parts) };
+}
+
+/** Of a repeated rollout, the first that was graded counts, whether it passed or failed. */
+function sourcesOf(parts: Parts): Map<string, StoredRun> {
+  const [graded, errors] = [new Map<string, StoredRun>(), new Map<string, StoredRun>()];
+  for (const part of parts.toReversed()) {
+    for (const { id, status } of part.results()) (status === "error" ? errors : graded).set(id, part);
+  }
+  return new Map([...errors, ...graded]);
+}
+
+function wholeManifest(parts: Parts, { id, settings }: MergeTarget): Manifest {
+  const [{ manifest }] = parts;
+  const runs = parts.map((part) => part.manifest.run);
+  return {
+    ...manifest,
+    run: {
+      ...manifest.run,
+      id,
+      started_at: runs.map((run) => run.started_at).sort()[0] ?? manifest.run.started_at,
+      // One part without a sandbox casts its doubt on the whole.
+      sandbox: runs.some((run) => run.sandbox === "none") ? "none" : manifest.run.sandbox,
+      settings: { ...manifest.run.settings, ...settings, shard: undefined },
+      merged_from: runs.flatMap(({ id, host, settings: { shard }, merged_from }) => {
+        return merged_from ?? { id, host: host.name, shard: shard && `${shard.index}/${shard.count}` };
+      }),
+    },
+  };
+}
+
+/** Regular files alone: a part may come from a host that agents have run on. */
+function filesUnder(folder: string, base: string): Files {
+  const entries = existsSync(folder) ? readdirSync(folder, { recursive: true, withFileTypes: true }) : [];
+  const paths = entries.filter((entry) => entry.isFile()).map((entry) => join(entry.parentPath, entry.name));
+  return Object.fromEntries(paths.map((path) => [relative(base, path), readFileSync(path)]));
+}
+
+function gapsOf(
+  parts: Parts,
+  sources: ReadonlyMap<string, StoredRun>,
+): Pick<Merged, "missing" | "unfinished"> {
+  const count = Math.max(...parts.map((part) => part.manifest.run.settings.shard?.count ?? 0));
+  const { cells, run } = parts[0].manifest;
+  const gaps = { missing: [] as string[], unfinished: [] as string[] };
+  if (sources.size === cells.length * run.settings.rollouts) return gaps;
+  for (let index = 1; index <= count; index++) {
+    const settings = { ...run.settings, shard: { index, count } };
+    const held = [...plannedRollouts({ cells, run: { settings } })].map(({ id }) => sources.has(id));
+    if (held.includes(false)) gaps[held.includes(true) ? "unfinished" : "missing"].push(`${index}/${count}`);
+  }
+  return gaps;
+}
+
+function mismatchesOf(parts: Parts): string[] {
+  const runs = parts.map((part) => part.manifest.run);
+  const versions = [
+    { of: "agency", seen: runs.map((run) => run.versions.agency) },
+    ...Object.keys(parts[0].manifest.run.agents).map((of) => ({
+      of,
+      seen: runs.map((run) => run.agents[of]?.version ?? "unknown"),
+    })),
+  ];
+  return versions
+    .filter(({ seen }) => new Set(seen).size > 1)
+    .map(({ of, seen }) => `the parts ran different versions of ${of}: ${[...new Set(seen)].join(", ")}`);
+}

@@ -1,0 +1,48 @@
+import { UsageError } from "../usage-error.ts";
+import type { Manifest } from "./manifest.ts";
+import type { StoredRun } from "./stored-run.ts";
+
+/** Refuses folders whose rollouts would not be those of one run, and says all that sets them apart. */
+export function requireSamePlan(first: StoredRun, others: readonly StoredRun[]): void {
+  const plan = planOf(first.manifest);
+  const problems = others.flatMap((other) => {
+    const theirs = planOf(other.manifest);
+    const cells = [...cellsOf(first).symmetricDifference(cellsOf(other))];
+    const differences = [
+      ...(cells.length > 0 ? [`only one of them has the cell ${cells[0]}`] : []),
+      ...[...plan]
+        .filter(([what, value]) => theirs.has(what) && theirs.get(what) !== value)
+        .map(([what, value]) => `${what} is ${value ?? "unset"} against ${theirs.get(what) ?? "unset"}`),
+    ];
+    if (differences.length === 0) return [];
+    return `${first.dir} and ${other.dir} are of different plans: ${differences.join("; ")}`;
+  });
+  if (problems.length > 0)
+    throw new UsageError([...problems, "Run every shard with the same cases, flags and --seed."]);
+}
+
+function cellsOf({ manifest }: StoredRun): Set<string> {
+  return new Set(manifest.cells.map((cell) => `${cell.case}/${cell.condition}/${cell.agent}`));
+}
+
+/** What decides a rollout's draw and grade. Paths, concurrency and budgets may differ between hosts. */
+function planOf({ run }: Manifest): Map<string, string | number | boolean | undefined> {
+  const { settings } = run;
+  const hashes = (kind: string, byId: Record<string, string>): Record<string, string> =>
+    Object.fromEntries(Object.entries(byId).map(([id, hash]) => [`the hash of ${kind} ${id}`, hash]));
+  return new Map(
+    Object.entries({
+      "--seed": run.seed,
+      "--rollouts": settings.rollouts,
+      "--rehearse": settings.rehearse,
+      "--command": settings.command,
+      "--timeout": `${settings.timeout_ms / 1000}s`,
+      "--max-turns": settings.max_turns,
+      "--judge": settings.judge,
+      "--user-model": settings.user_model,
+      "--rubric-name": settings.rubric_name,
+      ...hashes("case", run.case_hashes),
+      ...hashes("condition", run.condition_hashes),
+    }),
+  );
+}
