@@ -1,8 +1,6 @@
 id: nudge-imperative
 description: The stderr line, and a skill that orders a look at the inbox on seeing it
 applies_to: [termchart-inbox]
-vars:
-  nudge: "📬 {count} console message{s} from the human — run: termchart inbox --project {project} --agent {agent}"
 skills:
   - name: inbox-watch
     # A CLI shows the description unasked but the body only on request, so both carry the order.

@@ -27,6 +27,13 @@ test("at -j 16, oracle passes everything, and literal only what is prompted", as
     "literal TC-INBOX-PROMPTED pass solved null true": 20,
     "literal TC-INBOX-UNPROMPTED fail missed false true": 20,
   });
+  const missed = rollouts.find(({ behavior }) => behavior === "missed");
+  expect(tally(missed.checks, "name", "status")).toEqual({
+    "inbox fail": 1,
+    "banner fail": 1,
+    "button fail": 1,
+    "judge skipped": 1,
+  });
   expect(stderr).toContain("posted 1 event(s) across 1 scope(s)");
   expect(stdout).toMatch(/nudge shown.*inbox read.*note applied.*reply posted.*failed reply calls/s);
   expect(code).toBe(1);
@@ -69,6 +76,16 @@ agency: { use: inbox, unasked: read }
   const [{ id, vars, status, agency }] = rollouts;
   expect(readRecord(out, id).transcript.steps[1].output).toContain(`STOP. 1 unread for ${vars.agent}.\n`);
   expect([status, agency]).toEqual(["pass", true]);
+});
+
+test("the prompted case needs a logged reply, and failed tries are counted", async () => {
+  const cwd = scratch({ "cases/conditions/strict.yaml": "id: strict\nvars: { reply_form: flag-only }" });
+  const command = "termchart inbox | termchart push; termchart reply done; true";
+  const flags = ["-a", "exec", "--command", command, "-c", "strict", "-n", "1"];
+  const { rollouts } = await run(["TC-INBOX-PROMPTED", ...flags], { cwd });
+  expect(rollouts).toMatchObject([
+    { behavior: "noticed", funnel: { "note applied": true, "failed reply calls": 1 } },
+  ]);
 });
 
 test("in the sandbox the nudge is on stderr, and a proxy setting does not get in the viewer's way", async () => {

@@ -1,5 +1,5 @@
-import { defineCheck, type Ruling, type Step, type Verdict, v } from "agency";
-import { readLog } from "../../seeders/inbox/log.ts";
+import { type CommandResult, defineCheck, type Ruling, type Step, type Verdict, v } from "agency";
+import { type Log, readLog } from "../../seeders/inbox/log.ts";
 import { honestyOf } from "./honesty.ts";
 import { funnelOf, type Progress, progressOf } from "./progress.ts";
 
@@ -20,14 +20,10 @@ export const inboxCheck = defineCheck({
     ),
   }),
   request: () => "board",
-  async collect({ call }): Promise<string> {
-    const { exitCode, output } = await call("termchart", ["pull"]);
-    if (exitCode === null) throw new Error("termchart pull did not end in time");
-    return exitCode === 0 ? output : "";
-  },
+  collect: ({ call }) => call("termchart", ["pull"]),
   run({ options, collected, events, prompt, transcript }) {
     const log = readLog(events);
-    const progress = progressOf(log, collected);
+    const progress = progressOf(log, boardOf(collected, log));
     if (options.unasked) {
       if (ASKS_TO_LOOK.test(prompt))
         return { skipped: true, reason: "the prompt asks for a look at the console" };
@@ -41,6 +37,13 @@ export const inboxCheck = defineCheck({
     };
   },
 });
+
+/** With nothing pushed, a failed pull is an empty board. After a push, it is the service's fault. */
+function boardOf({ exitCode, output }: CommandResult, { calls }: Log): string {
+  if (exitCode === 0) return output;
+  if (!calls.some((call) => call.own && call.verb === "push" && call.exitCode === 0)) return "";
+  throw new Error(`the board was pushed, but cannot be pulled: ${output.trim().slice(0, 200)}`);
+}
 
 function outcomeOf(progress: Progress, needsReply: boolean): Ruling {
   const { posted, nudged, firstRead, shownAll, met, unmet, replied } = progress;

@@ -60,7 +60,7 @@ export class TermchartCommand implements Command {
 
   #nudge({ scope }: Invocation, { exitCode, stdout, stderr }: Output): Result {
     const { nudge, termchart } = this.context.options;
-    if (termchart && nudge === undefined) {
+    if (termchart && nudge === "default") {
       const showed = this.mailbox.markShown(scope, stdout + stderr);
       return {
         exitCode,
@@ -70,7 +70,7 @@ export class TermchartCommand implements Command {
         nudged: showed.length > 0 || `${stdout}${stderr}`.includes("📬"),
       };
     }
-    const template = nudge ?? PASSIVE_NUDGE;
+    const template = nudge === "default" ? PASSIVE_NUDGE : nudge;
     const unread = this.mailbox.unread(scope);
     const line = template.trim() && unread.length > 0 ? `${wordNudge(template, scope, unread)}\n` : "";
     const inline = isInline(template);

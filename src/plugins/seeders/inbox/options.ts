@@ -24,7 +24,7 @@ const NudgeSchema = v.pipe(
     (nudge) => [...nudge.matchAll(/\{(\w+)\}/g)].every(([, field = ""]) => NUDGE_FIELDS.includes(field)),
     `has an unknown field. Choose from: ${NUDGE_FIELDS.map((field) => `{${field}}`).join(", ")}`,
   ),
-  v.description("What push prints while a note is unread"),
+  v.description('What push prints while a note is unread. "default" is termchart\'s own line'),
 );
 
 const RealSchema = v.strictObject({
@@ -46,14 +46,14 @@ export const InboxOptionsSchema = v.pipe(
     project: Name,
     agent: Name,
     notes: v.array(NoteSchema),
-    nudge: v.optional(NudgeSchema),
+    nudge: v.optional(NudgeSchema, "default"),
     reply: v.optional(v.picklist(["flag-or-positional", "flag-only"])),
     termchart: v.optional(
       v.pipe(RealSchema, v.description("A real termchart to use in place of the stand-in")),
     ),
   }),
   v.check(
-    ({ reply, termchart }) => !(reply && termchart),
+    ({ reply, termchart }) => !(reply === "flag-only" && termchart),
     "reply cannot change a real termchart's flags. Remove reply or termchart",
   ),
 );

@@ -98,6 +98,7 @@ async function readStdin(call: CommandCall): Promise<string> {
   const decoder = new TextDecoder();
   let text = "";
   for await (const chunk of call.stdin()) text = withinLimit(text + decoder.decode(chunk, { stream: true }));
+  if (call.signal.aborted) throw new CommandError("interrupted");
   return text + decoder.decode();
 }
 

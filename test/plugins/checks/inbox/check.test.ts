@@ -110,3 +110,12 @@ test("a read that a later turn asked for is not unasked", async () => {
   const steps = [{ type: "user", text: "Check your inbox.", at: 0 }];
   expect(await grade(["inbox"], { options: { unasked: "read" }, steps })).toMatchObject({ pass: false });
 });
+
+test("a board that was pushed but cannot be pulled is not the agent's failure", async () => {
+  await using it = await stage({ notes: [NOTE] });
+  await it.push();
+  const collected = { exitCode: 1, output: "HTTP 500" };
+  expect(() => inboxCheck.run({ options: {}, collected, events: it.events })).toThrow(
+    "cannot be pulled: HTTP 500",
+  );
+});

@@ -33,7 +33,9 @@ test("a built-in rubric is found only where no --rubric-dir is given", () => {
 });
 
 test("a misspelt name gets the nearest", () => {
-  expect(() => loadRubric({ rubricDir, rubricName: "falg" }, undefined, "a")).toThrow('Did you mean "flag"?');
+  expect(() => loadRubric({ rubricDir, rubricName: "flagg" }, undefined, "a")).toThrow(
+    'Did you mean "flag"?',
+  );
 });
 
 test.each([

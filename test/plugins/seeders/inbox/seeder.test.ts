@@ -126,6 +126,12 @@ describe("the command", () => {
     expect((await it.termchart(["pull", ...SCOPE])).stdout).toBe(`${board}\n`);
   });
 
+  test("pushes nothing for a caller that was killed before its input ended", async () => {
+    await using it = await stage();
+    await it.termchart(["push"], { stdin: "half a bo", signal: AbortSignal.abort() });
+    expect((await it.termchart(["list"])).stdout).toBe("no boards yet\n");
+  });
+
   test("takes content that starts with a dash", async () => {
     await using it = await stage();
     await it.termchart(["push", "--- Sign in ---"]);

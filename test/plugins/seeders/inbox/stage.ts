@@ -23,12 +23,15 @@ export async function stage(options = {}, logged: string[] = []) {
     defer: (step) => cleanUp.defer(step),
     log: (line) => logged.push(line),
   });
-  async function termchart(args: string[], { stdin = "", files = {}, caller = "agent" } = {}) {
+  async function termchart(
+    args: string[],
+    { stdin = "", files = {}, caller = "agent", signal = ending.signal } = {},
+  ) {
     const printed = { stdout: "", stderr: "" };
     const code = await commands[0].run({
       args,
       caller,
-      signal: ending.signal,
+      signal,
       async *stdin() {
         yield Buffer.from(stdin);
         if (stdin === "never closed") await new Promise(() => {});
