@@ -1,0 +1,46 @@
+import { loadCatalog } from "../cases/catalog.ts";
+import type { Settings } from "../results/manifest.ts";
+import { nameAgent } from "../run/agents.ts";
+import { examineAgent } from "./agents.ts";
+import type { Finding } from "./finding.ts";
+import { examinePrograms, examineSandbox } from "./host.ts";
+import { tryLive } from "./live.ts";
+
+export interface LiveOptions {
+  log(message: string): void;
+  interrupted: AbortSignal;
+}
+
+/** Examines the host, and the agents that the settings name, or else every one that is a CLI. */
+export async function diagnose(settings: Settings, live?: LiveOptions): Promise<Finding[]> {
+  const catalog = await loadCatalog(settings);
+  const labels = settings.agents.length
+    ? settings.agents
+    : catalog.registry.agents.map(({ thing }) => thing.name);
+  const clis = labels
+    .map((label) => nameAgent(label, catalog.registry))
+    .flatMap(({ plugin, ...named }) => ("play" in plugin ? [] : { ...named, plugin }));
+  const [sandbox, ...agents] = await Promise.all([
+    examineSandbox(catalog, settings),
+    ...clis.map((agent) => examineAgent(agent, settings)),
+  ]);
+  await using opened = sandbox.ready;
+  const host = opened?.host;
+
+  const byAgent = await Promise.all(
+    agents.map(async ({ findings, ready }) =>
+      live && host && ready
+        ? [...findings, await tryLive(ready, { settings, host, log: live.log }, live.interrupted)]
+        : findings,
+    ),
+  );
+  const findings = [sandbox.finding, ...examinePrograms(catalog, settings), ...byAgent.flat()];
+  if (live && !agents.some(({ ready }) => ready)) {
+    findings.push({
+      area: "agent",
+      status: "problem",
+      detail: "--live needs an agent with its CLI and a key",
+    });
+  }
+  return findings;
+}
