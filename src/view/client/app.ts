@@ -14,6 +14,7 @@ export class App {
   readonly #overviewPage = new OverviewPage();
   #overview: Overview;
   #page: HTMLElement = el("main", "");
+  #rolloutShown: string | undefined;
   #flying: FlyingPage | undefined;
   /** Whether the rollout asked for has yet to finish, or to start. */
   #awaiting = false;
@@ -32,7 +33,10 @@ export class App {
     const route = currentRoute();
     const turn = ++this.#turn;
     const draw = route.rollout ? await this.#rollout(route.rollout, route) : await this.#cells(route);
-    if (turn === this.#turn) draw();
+    if (turn !== this.#turn) return;
+    draw();
+    if (this.#rolloutShown && !route.rollout) this.#overviewPage.returnFrom(this.#rolloutShown);
+    this.#rolloutShown = route.rollout;
   }
 
   /** Takes in what the run has done since. Returns whether it is still going. */

@@ -10,11 +10,14 @@ export async function lastShowing(reel: Reel): Promise<number> {
   return found;
 }
 
-/** The last frame to show this text as it first appeared, at or after `since` seconds. -1 if none does. */
+/**
+ * Where this text is first on screen at or after `since` seconds, or -1. A screen is drawn over
+ * several frames, so it is the last one to keep the text before more keys are typed.
+ */
 export async function frameShowing(reel: Reel, text: string, since = 0): Promise<number> {
   let found = -1;
-  await reel.scan((rows, { seconds }, index) => {
-    const wanted = found < 0 ? seconds >= since : seconds === reel.frames[found]?.seconds;
+  await reel.scan((rows, { seconds, keys }, index) => {
+    const wanted = found < 0 ? seconds >= since : index === found + 1 && !keys;
     if (wanted && rowsShowing(rows, text).length > 0) found = index;
   });
   return found;

@@ -34,7 +34,9 @@ export function styledRow(row: readonly Span[]): string {
 /** Cuts or pads a styled line to exactly this many columns. */
 export function fit(line: string, width: number): string {
   if (width <= 0) return "";
-  const cut = Bun.stringWidth(line) > width ? `${Bun.sliceAnsi(line, 0, width - 2)}\x1b[0m…` : line;
+  // A wide character at the cut takes one column more than was asked for.
+  const start = (): string => Bun.sliceAnsi(line, 0, Math.max(0, width - 2));
+  const cut = Bun.stringWidth(line) > width ? `${start()}\x1b[0m…` : line;
   return cut + " ".repeat(Math.max(0, width - Bun.stringWidth(cut)));
 }
 

@@ -8,7 +8,8 @@ import { linkTo, MEANINGS, nameOf, type Route } from "../route.ts";
 /** The heat map: a row for each case, a column for each condition and agent. */
 export function matrix(cells: readonly Cell[], route: Route): HTMLElement {
   const scale = el("span", "scale", "0%", el("i", ""), "100%");
-  const note = ["Bars are 95% Wilson intervals", scale];
+  const errors = cells.some((cell) => cell.errors > 0) && " · ! counts errors";
+  const note = ["Bars are 95% Wilson intervals", errors, scale];
   const tables = blocksOf(cells).map((block) => el("div", "scroll", drawBlock(block, route)));
   return card(MEANINGS[route.metric], note, tables);
 }

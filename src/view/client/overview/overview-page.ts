@@ -1,6 +1,6 @@
 import type { Overview, Progress, Row } from "../../browser/resources.ts";
 import { el, refill } from "../dom.ts";
-import { nameOf, type Route } from "../route.ts";
+import { linkTo, nameOf, type Route } from "../route.ts";
 import { breakdowns } from "./breakdowns.ts";
 import { cellPanel, leads } from "./cell-panel.ts";
 import { headline } from "./headline.ts";
@@ -42,6 +42,12 @@ export class OverviewPage {
       this.#side.querySelector<HTMLElement>(".rollouts a")?.focus({ preventScroll: true });
     } else if (!cell && this.#cell) this.#focusCell(this.#cell);
     this.#cell = route.cell;
+  }
+
+  /** Puts a reader who comes back from a rollout where they were. */
+  returnFrom(rollout: string): void {
+    const link = `a[href="${CSS.escape(linkTo({ rollout }))}"]`;
+    this.#side.querySelector<HTMLElement>(link)?.focus();
   }
 
   follow({ flights, active }: Progress): void {

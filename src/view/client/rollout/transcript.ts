@@ -1,4 +1,4 @@
-import type { Step, ToolStep } from "../../../record/transcript.ts";
+import type { Step, TextStep, ToolStep } from "../../../record/transcript.ts";
 import { duration } from "../../../report/figures.ts";
 import type { Finding } from "../../../results/rollout-result.ts";
 import { callOf, SPEAKERS, troubleOf } from "../../wording.ts";
@@ -18,14 +18,24 @@ export function drawStep(step: Step, findings: readonly Finding[]): HTMLLIElemen
     trouble && el("span", "tag", trouble),
     el("time", "", duration(step.at)),
   );
-  const text = step.type === "tool" ? null : el("div", "prose", marked(step.text, quotes));
   return el(
     "li",
     `step ${step.type}`,
     head,
-    step.type === "tool" ? toolBody(step, quotes) : step.type === "context" ? folded(step.text, []) : text,
+    step.type === "tool" ? toolBody(step, quotes) : textBody(step, quotes),
     [...new Set(findings.map(({ reason }) => reason))].map((reason) => el("p", "contradiction", reason)),
   );
+}
+
+/** Fenced blocks are set in monospace, since that is where agents quote screens. No other Markdown is read. */
+function textBody({ type, text }: TextStep, quotes: readonly string[]): Child {
+  if (type === "context") return folded(text, []);
+  return text
+    .split(/\n*^```\w*\n([\s\S]*?)\n```$\n*/m)
+    .map(
+      (part, index) =>
+        part && el(index % 2 ? "pre" : "div", index % 2 ? "call" : "prose", marked(part, quotes)),
+    );
 }
 
 function toolBody(step: ToolStep, quotes: readonly string[]): Child {
