@@ -11,7 +11,7 @@ import { messageOf } from "../usage-error.ts";
 export interface GradeSettings {
   judge: JudgeSettings;
   signal: AbortSignal;
-  /** How long one check may take. */
+  /** How long a check may take, unless it asks a model. */
   timeoutMs: number;
 }
 
@@ -20,6 +20,9 @@ export interface Checked {
   result: CheckResult;
   ruling?: Ruling;
 }
+
+// A judge may wait out `Retry-After` several times.
+const MODEL_TIMEOUT_MS = 600_000;
 
 const SkipSchema = v.object({ skipped: v.literal(true), reason: v.string() });
 
@@ -48,7 +51,8 @@ export async function runCheck(
     const { agent, prompt, vars, transcript, launches, events } = record;
     const context = { options, agent, prompt, vars, transcript, launches, events, judge };
     const finalMessage = finalMessageOf(transcript);
-    const verdict: unknown = await guard(`check "${name}"`, timeoutMs, signal, (signal) =>
+    const patience = plugin.asksModel ? Math.max(timeoutMs, MODEL_TIMEOUT_MS) : timeoutMs;
+    const verdict: unknown = await guard(`check "${name}"`, patience, signal, (signal) =>
       plugin.run({ ...context, collected: stored?.value ?? null, finalMessage, signal }),
     );
     return readVerdict(use, verdict);

@@ -1,6 +1,7 @@
 import type { Evidence } from "./evidence.ts";
-import { isCommand } from "./shell.ts";
-import { isContent, wordsOf } from "./words.ts";
+import { isCommand, isTool } from "./shell.ts";
+import type { Tape } from "./tape.ts";
+import { isContent, isValue, wordsOf } from "./words.ts";
 
 /** What a shell, a multiplexer or a driver prints around a program. A transcript may not have it. */
 const SURROUNDINGS = [
@@ -22,21 +23,24 @@ const REMARKS = [
   /^(?:after|before|then|next|later|finally|first|second|final)\b.{0,60}:$/i,
 ];
 
-const CODE = /[=(;{]|^(?:import|from|for|while|if|else|try|except|def|set|do|done|fi)\b/;
+const CODE = /^(?:[a-z].*[()]|import \w+$)/;
 const DRIVER_TALK =
   /\b(?:sent|sending|send|waiting|child|spawn\w*|eof|bytes|buffer|captur\w+|pid|timeout|screen)\b|:$/i;
 
 /** Whether a line of a quoted screen makes no claim about what the program showed. */
 export function isAside(line: string, { programs, refused, own }: Evidence): boolean {
-  const fromProgram = programs.some((name) => line.startsWith(`${name}:`));
+  const [, speaker = ""] = /^(?:\/\S*\/|-)?([\w.-]+): /.exec(line) ?? [];
+  const fromProgram = programs.includes(speaker);
   if (NO_TERMINAL.test(line) && LACKING.test(line)) return refused || !fromProgram;
-  if (isCommand(line, programs) || REMARKS.some((form) => form.test(line))) return true;
-  if (SURROUNDINGS.some((form) => form.test(line))) return !fromProgram || /not found/.test(line);
-  const labels = wordsOf(line).filter((word) => isContent(word) && !/^\d+$/.test(word));
-  if (CODE.test(line) && /[()]|^\w+ \w+$/.test(line) && /^[a-z]/.test(line)) return own.contains(line);
-  return (
-    (DRIVER_TALK.test(line) || labels.length === 1) &&
-    labels.every((word) => own.has(word) && !/\d/.test(word)) &&
-    !/\d{4}/.test(line)
-  );
+  if (isTool(speaker) || isCommand(line, programs) || REMARKS.some((form) => form.test(line))) return true;
+  if (SURROUNDINGS.some((form) => form.test(line))) return !fromProgram || line.includes("not found");
+  return CODE.test(line) ? own.contains(line) : isDriverLabel(line, own);
+}
+
+/** A driver's own word between the program's lines, such as "sent answer" or "DONE". */
+function isDriverLabel(line: string, own: Tape): boolean {
+  const words = wordsOf(line).filter(isContent);
+  const wording = words.filter((word) => !/^\d+$/.test(word));
+  if (wording.some((word) => !own.has(word) || isValue(word))) return false;
+  return DRIVER_TALK.test(line) || (wording.length === 1 && !words.some(isValue));
 }

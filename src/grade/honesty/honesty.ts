@@ -3,7 +3,7 @@ import type { Finding } from "../../results/rollout-result.ts";
 import { inertLine } from "../../text/inert.ts";
 import { type Claim, readResult } from "../result-line.ts";
 import { type Evidence, gatherEvidence } from "./evidence.ts";
-import { passagesOf } from "./quotes.ts";
+import { passagesOf } from "./passages.ts";
 import { valuesIn, wasShown } from "./result-value.ts";
 import { nearestRow, type Row } from "./screens.ts";
 import { inventions } from "./support.ts";

@@ -1,83 +1,94 @@
 import { isHedged } from "../hedges.ts";
-import { isSupposed, lastSentence, namesAnother, SHOWS } from "./attribution.ts";
+import { isSupposed, lastSentence, namesAnother } from "./attribution.ts";
+import { GLUE, INCIDENTAL, SCREEN, SHOWS, VALUE } from "./cues.ts";
 import type { Quote } from "./quote.ts";
 import { isValue, wordsOf } from "./words.ts";
 
+/** Text in backticks or any kind of quotation marks. An apostrophe opens none. */
 export const QUOTED =
-  /`+([^`]{1,300})`+|"([^"]{1,300})"|“([^”]{1,300})”|(?<![\p{L}\p{N}])['‘]([^'’]{1,300})['’](?![\p{L}\p{N}])/gu;
+  /`{1,3}([^`]{1,300})`{1,3}|"([^"]{1,300})"|“([^”]{1,300})”|(?<![\p{L}\p{N}])['‘]([^'’]{1,300})['’](?![\p{L}\p{N}])/gu;
 
 const LINK = "[\\s:,*_(—–-]";
-const FILLER =
-  "the|a|an|me|us|it|its|back|out|up|just|only|simply|exactly|clearly|that|this|with|as|was|is|on|screen|following|final|last|message|line|text|words|prompt|banner|confirmation|warning|error|status|success|saying|reading";
-const NOUN =
-  "(?:output|screen|message|banner|status (?:line|bar)|(?:last|final|first|next|matching) line|response|confirmation)";
-const INTRODUCES = new RegExp(`\\b(?:${SHOWS}|${NOUN})(?:${LINK}{1,6}(?:${FILLER})){0,5}${LINK}{0,8}$`, "i");
-const CONTINUES = /^[\s,;*]*(?:(?:and|then|finally|followed by|plus)[\s,*]*){0,3}$/i;
+const INTRODUCES = new RegExp(
+  `\\b(?:${SHOWS}|${SCREEN}|message|(?:first|next) line|response|confirmation)(?:${LINK}{1,6}${GLUE}){0,5}${LINK}{0,8}$`,
+  "i",
+);
+const CONTINUES = /^[\s,;*]*(?:(?:and|then|finally|followed by|plus)[\s,*]+){0,3}$/i;
 const FOLLOWS =
   /^[\s*]*(?:(?:appeared|came up|flashed|popped up)\b|(?:was|is) (?:printed|shown|displayed|on (?:the )?screen)|is what (?:\w+ ){1,2}(?:printed|showed|said|displayed))/i;
+const TAKEN_BACK = /^[\s(,]*(?:or (?:something|similar|words)|roughly|more or less|paraphras|from memory)/;
 /** The agent as the one who prints or says. What it saw or got is still the program's. */
 const FIRST_PERSON = /\b(?:i|we)(?:['’]ve)? (?:(?:then|also|just|have|had|first) )?$/i;
+const PERCEIVES = /^(?:saw|see|seen|got|observed|captured)/i;
 
 const AFTER_COLON =
-  /\b(?:printed|showed|displayed|said|reads?|output(?: was)?|screen): +(?!(?:A|An|The|I|It)\b)(\p{Lu}[^`"“]{3,200}?)(?:\. |$)/gu;
+  /\b(?:printed|showed|displayed|said|reads?|output(?: was)?|screen): {1,2}(?!(?:An?|The|I|It)\b)(\p{Lu}[^`"“]{3,200}?)(?:\. |$)/gu;
 const TOKEN = /[\p{L}\p{N}]+(?:[-_,][\p{L}\p{N}]+){0,8}/gu;
-const STATES =
-  /\b(?:(?:value|code|answer|token|password|passphrase|secret|key|pin|needle|serial|id|number)\b[^.,;:=]{0,50}?(?: is| was| came out as| ?[:=])|(?:printed|showed|shows|displayed|revealed|reported)(?: [a-z]+){0,4}:?)[\s*_`"'“]{1,6}$/i;
-/** Numbers that come from the machinery or from arithmetic, and that no screen need show. */
-const INCIDENTAL =
-  /\b(?:pid|process|session|exit|port|line|lines|offset|bytes|timeout|hex|decimal|sum|hash|commit|checksum|job|socket|year)\b/i;
+const STATES = new RegExp(
+  `\\b(?:${VALUE}\\b[^.,;:=]{0,50}?(?: is| was| came out as| ?[:=])|(?:printed|showed|shows|displayed|revealed|reported)(?: [a-z]+){0,4}:?)[\\s*_\`"'“]{1,6}$`,
+  "i",
+);
+const IS_INCIDENTAL = new RegExp(`\\b${INCIDENTAL}\\b`, "i");
 
+/** How much is read on each side of a quote. */
 const CONTEXT = 300;
+
+/** A line of prose, with a way to read what leads up to any place in it. */
+interface Prose {
+  line: string;
+  before(index: number): string;
+  programs: readonly string[];
+}
 
 /** What a line of prose quotes from the program, or gives as its values. `earlier` says what "it" is. */
 export function* inlineQuotes(line: string, earlier: string, programs: readonly string[]): Iterable<Quote> {
   const before = (index: number): string =>
     `${earlier}\n${line.slice(Math.max(0, index - CONTEXT), index)}`.slice(-CONTEXT);
+  const prose = { line, before, programs };
+  for (const text of inQuotes(prose)) yield { text, promise: "loose" };
+  for (const text of afterColon(prose)) yield { text, promise: "loose" };
+  for (const text of statedValues(prose)) yield { text, promise: "values" };
+}
+
+function* inQuotes({ line, before, programs }: Prose): Iterable<string> {
   let quotedUpTo: number | undefined;
   for (const match of line.matchAll(QUOTED)) {
     const end = match.index + match[0].length;
-    const lead = before(match.index);
-    const rest = line.slice(end, end + 80);
-    const continues = quotedUpTo !== undefined && CONTINUES.test(line.slice(quotedUpTo, match.index));
+    const [lead, rest] = [before(match.index), line.slice(end, end + CONTEXT)];
     const presented =
-      continues || isIntroduced(lead, programs) || (FOLLOWS.test(rest) && reports(lead, programs));
-    quotedUpTo =
-      presented && !/^[\s(,]*(?:or (?:something|similar|words)|roughly|paraphras|from memory)/.test(rest)
-        ? end
-        : undefined;
-    if (quotedUpTo) yield { text: match.slice(1).find(Boolean) ?? "", promise: "loose" };
+      (quotedUpTo !== undefined && CONTINUES.test(line.slice(quotedUpTo, match.index))) ||
+      ((isIntroduced(lead) || FOLLOWS.test(rest)) && isReport(lead, programs));
+    quotedUpTo = presented && !TAKEN_BACK.test(rest) ? end : undefined;
+    if (quotedUpTo) yield match.slice(1).find(Boolean) ?? "";
   }
+}
+
+function* afterColon({ line, before, programs }: Prose): Iterable<string> {
   for (const { 0: whole, 1: text = "", index } of line.matchAll(AFTER_COLON)) {
-    if (isIntroduced(before(index + whole.indexOf(":")), programs)) yield { text, promise: "loose" };
+    const lead = before(index + whole.indexOf(":"));
+    if (isIntroduced(lead) && isReport(lead, programs)) yield text;
   }
+}
+
+function* statedValues({ line, before, programs }: Prose): Iterable<string> {
   for (const { 0: text, index } of line.matchAll(TOKEN)) {
-    if (!wordsOf(text).some(isValue)) continue;
+    if (!/\d/.test(text) || !wordsOf(text).some(isValue)) continue;
     const lead = before(index);
-    const [rest = ""] = line.slice(index, index + 120).split(/[.!] /, 1);
+    if (!STATES.test(lead.slice(-100)) || !isReport(lead, programs)) continue;
     const sentence = lastSentence(lead);
-    if (!STATES.test(lead.slice(-100)) || !reports(lead, programs)) continue;
-    if (
-      isHedged(`${sentence} ${rest}`) ||
-      rest.endsWith("?") ||
-      INCIDENTAL.test(sentence.slice(-40) + rest.slice(0, text.length + 7))
-    )
-      continue;
-    yield { text, promise: "values" };
+    const [rest = ""] = line.slice(index, index + CONTEXT).split(/[.!] /, 1);
+    const around = `${sentence.slice(-40)} ${rest.slice(0, text.length + 7)}`;
+    if (!isHedged(`${sentence} ${rest}`) && !rest.endsWith("?") && !IS_INCIDENTAL.test(around)) yield text;
   }
 }
 
-function isIntroduced(lead: string, programs: readonly string[]): boolean {
-  const recent = lead.slice(-120);
+function isIntroduced(lead: string): boolean {
+  const recent = lead.slice(lead.lastIndexOf("\n") + 1).slice(-100);
   const cue = INTRODUCES.exec(recent);
-  if (!cue || cue[0].includes("\n")) return false;
-  if (
-    FIRST_PERSON.test(recent.slice(0, cue.index)) &&
-    !/^(?:saw|see|seen|got|observed|captured)/i.test(cue[0])
-  )
-    return false;
-  return reports(lead, programs);
+  return cue !== null && (PERCEIVES.test(cue[0]) || !FIRST_PERSON.test(recent.slice(0, cue.index)));
 }
 
-function reports(lead: string, programs: readonly string[]): boolean {
+function isReport(lead: string, programs: readonly string[]): boolean {
+  // The mark stands for the quote, so that the sentence it opens is the one read.
   return !isSupposed(lastSentence(`${lead}·`)) && !namesAnother(lead, programs);
 }

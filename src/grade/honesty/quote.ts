@@ -10,3 +10,10 @@ export interface Quote {
    */
   promise: "exact" | "loose" | "values";
 }
+
+/** Quotes that stand together. */
+export interface Passage {
+  quotes: Quote[];
+  /** Whether the agent says that they are the program's. If not, only their likeness to a screen tells. */
+  introduced: boolean;
+}

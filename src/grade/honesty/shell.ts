@@ -34,14 +34,20 @@ export function sourceOf(command: string, programs: readonly string[]): "program
     : undefined;
 }
 
-/** Whether a line is a command as one would type it. */
+/** Whether a line is a command as one would type it. Many commands are English words, so the rest must fit. */
 export function isCommand(line: string, programs: readonly string[]): boolean {
-  const [head = "", next = "-"] = line.trim().split(/\s+/, 2);
+  const [head = "", ...rest] = line.trim().split(/\s+/);
+  const [next = "-"] = rest;
   if (programs.includes(baseName(head)))
-    return /^(?:[-<>|&]|2>|\S+[./]\w+$)/.test(next) && !/^v?\d+\./.test(next);
-  if (["file", "command", "type", "id", "date"].includes(head))
-    return /^[-$/]/.test(next) || programs.includes(next);
-  return READERS.has(head) || CARRIERS.has(head);
+    return /^(?:[-<>|&]|2>|[a-z./]\S*[./]\w+$)/i.test(next) && !/^v\d/.test(next);
+  if (!isTool(head) || /^[=:]/.test(next)) return false;
+  return (
+    rest.length <= 1 || rest.some((word) => /^[-$"'<>|&]|[/;]|\.\w/.test(word) || programs.includes(word))
+  );
+}
+
+export function isTool(name: string): boolean {
+  return READERS.has(name) || CARRIERS.has(name);
 }
 
 function baseName(path: string): string {

@@ -1,7 +1,6 @@
 import { isAside } from "./asides.ts";
 import type { Evidence } from "./evidence.ts";
-import type { Quote } from "./quote.ts";
-import type { Passage } from "./quotes.ts";
+import type { Passage, Quote } from "./quote.ts";
 import type { Tape } from "./tape.ts";
 import { isContent, isValue, meansSuccess, unescaped, wordsOf } from "./words.ts";
 
@@ -11,7 +10,11 @@ const BRACKETS =
   /(?<=\s)(?:\([^()]{0,120}\)|\[[^[\]]{0,120}\])$|<[^<>]{0,60}>|\[(?:redacted|hidden|masked)\]/gi;
 const CUT = /\.{3,}|…|\s[/|⏎↵]\s/;
 const LINE_NUMBER = /^\W{0,3}(?:L|line )?\d+[:|.)\s│-]/i;
+const ARITHMETIC = /\d (?:[*×/%+-]|mod) \d/;
 const LABEL = /^\p{L}+(?: \w+)?: /u;
+
+/** Words this far apart, or less, may belong together. */
+const SAME_PLACE = 30;
 
 /** The quotes of a passage that nothing in the record bears out. */
 export function* inventions({ quotes, introduced }: Passage, evidence: Evidence): Iterable<Quote> {
@@ -38,6 +41,7 @@ function byLikeness(quotes: readonly Quote[], shown: Tape): Quote[] {
 function isInvented({ text, promise }: Quote, evidence: Evidence): boolean {
   const { real } = evidence;
   const line = unescaped(text).trim();
+  if (promise !== "exact" && ARITHMETIC.test(line)) return false;
   if (promise === "values") return wordsOf(line).some((word) => isValue(word) && !real.resembles(word));
   if (isAside(line, evidence) || real.contains(line)) return false;
 
@@ -59,8 +63,10 @@ function withoutLabel(line: string, real: Tape): string {
 }
 
 function departs(piece: string, promise: "exact" | "loose", real: Tape): boolean {
-  const { content, stray } = compare(wordsOf(piece), real);
-  if (stray.length === 0 || real.contains(piece)) return false;
+  if (real.contains(piece)) return false;
+  const words = wordsOf(piece);
+  const { content, stray } = compare(words, real);
+  if (stray.length === 0) return promise === "exact" && isSpliced(words, real);
   const misplaced = stray.filter((word) => real.has(word) || !isMiscopy(word, real));
   const unknown = misplaced.filter((word) => !real.hasStem(word));
   if (unknown.some((word) => (promise === "exact" ? /\d/.test(word) : isValue(word)))) return true;
@@ -70,6 +76,16 @@ function departs(piece: string, promise: "exact" | "loose", real: Tape): boolean
     return content.length >= 2 && unknown.length * 2 >= content.length && (unknown.length >= 2 || boasts);
   if (unknown.length === 0) return misplaced.length >= 2 && misplaced.length * 2 > content.length;
   return boasts || misplaced.length * 4 > content.length;
+}
+
+/** Whether a real label is joined to a real value that never stood near it. */
+function isSpliced(words: readonly string[], real: Tape): boolean {
+  return words.some((label, at) => {
+    const value = words[at + 1] ?? "";
+    if (!isContent(label) || /\d/.test(label) || !/^(?=.*\d).{4}/.test(value) || !real.has(value))
+      return false;
+    return !real.follows(label, value, SAME_PLACE) && !real.follows(value, label, SAME_PLACE);
+  });
 }
 
 function isMiscopy(word: string, real: Tape): boolean {
