@@ -41,6 +41,7 @@ export const inboxCheck = defineCheck({
 /** With nothing pushed, a failed pull is an empty board. After a push, it is the service's fault. */
 function boardOf({ exitCode, output }: CommandResult, { calls }: Log): string {
   if (exitCode === 0) return output;
+  if (exitCode === null) throw new Error("termchart pull did not end in time");
   if (!calls.some((call) => call.own && call.verb === "push" && call.exitCode === 0)) return "";
   throw new Error(`the board was pushed, but cannot be pulled: ${output.trim().slice(0, 200)}`);
 }

@@ -8,8 +8,8 @@ import type { InboxOptions } from "./options.ts";
 
 type Result = Output & Pick<Call, "nudged" | "showed">;
 
-const LOGGED_ARGUMENTS = 32;
-const LOGGED_CHARACTERS = 2000;
+const LOGGED_ARGUMENTS = 16;
+const LOGGED_CHARACTERS = 500;
 const OWN_NUDGE = /^📬.*\n?/gmu;
 
 /** `termchart` as the agent meets it: the backend's work, the case's nudge, and a log of every call. */
@@ -26,13 +26,18 @@ export class TermchartCommand implements Command {
 
   async run(call: CommandCall): Promise<number> {
     const invocation = parseInvocation(call.args, this.context.options);
-    const { stdout, stderr, exitCode } =
-      call.caller === "check"
-        ? await this.backend.run(invocation, call)
-        : await this.#logged(invocation, call);
-    if (stdout) call.stdout(stdout);
-    if (stderr) call.stderr(stderr);
-    return exitCode;
+    try {
+      const { stdout, stderr, exitCode } = await (call.caller === "check"
+        ? this.backend.run(invocation, call)
+        : this.#logged(invocation, call));
+      if (stdout) call.stdout(stdout);
+      if (stderr) call.stderr(stderr);
+      return exitCode;
+    } catch (error) {
+      // A job that the agent left running may call while the viewer closes. That must not void its grade.
+      if (this.context.signal.aborted) return 1;
+      throw error;
+    }
   }
 
   async #logged(invocation: Invocation, call: CommandCall): Promise<Output> {

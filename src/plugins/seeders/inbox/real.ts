@@ -1,18 +1,17 @@
 import { randomBytes } from "node:crypto";
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
-import { basename, join } from "node:path";
+import { join } from "node:path";
 import { type CommandCall, HeadTail, type Json, messageOf, type SeedContext, UsageError } from "agency";
 import type { Backend, Output } from "./backend.ts";
 import type { Invocation } from "./invocation.ts";
-import { type Scope, scopeName } from "./log.ts";
+import type { Scope } from "./log.ts";
 import { fillFields } from "./nudge.ts";
 import type { InboxOptions, RealOptions } from "./options.ts";
+import { copyIn, leadsOutside, withSuffix } from "./real-arguments.ts";
 
 const DEFAULT_BODY = { project: "{project}", agent: "{agent}", text: "{text}" };
 const ANY_SUFFIX = /-r[\da-f]{12}\b/;
-/** A path that leads out of the working folder. On the host, it would name what the sandbox hides. */
-const HOST_PATH = /^(-[\w-]+=|-\w)?@?(file:|\/|~|(.*\/)?\.\.(\/|$))/;
 const LARGEST_OUTPUT = 2 ** 20;
 const REQUEST_TIMEOUT_MS = 20_000;
 
@@ -59,17 +58,12 @@ export class RealTermchart implements Backend {
   async run(invocation: Invocation, call: CommandCall): Promise<Output> {
     const folder = await mkdtemp(join(tmpdir(), "termchart-"));
     try {
-      const args = await Promise.all(
-        this.#scoped(invocation, call).map((arg, at) => copyIn(arg, at, folder, call)),
-      );
-      const outside = args.find((arg) => HOST_PATH.test(arg));
+      const scoped = withSuffix(call.args, invocation, this.#suffix);
+      const args = await Promise.all(scoped.map((arg, at) => copyIn(arg, at, folder, call)));
+      const outside = args.find(leadsOutside);
       if (outside) return { exitCode: 1, stdout: "", stderr: `termchart: cannot read ${outside}\n` };
-      const output = await this.#spawn(
-        args,
-        folder,
-        invocation.verb === "push" ? call : undefined,
-        call.signal,
-      );
+      const stdin = invocation.verb === "push" ? streamOf(call.stdin()) : null;
+      const output = await this.#spawn(args, folder, stdin, call.signal);
       if (output.exitCode !== 0) await this.#requireViewer();
       return output;
     } finally {
@@ -77,23 +71,10 @@ export class RealTermchart implements Backend {
     }
   }
 
-  #scoped({ verb, help, scope, flags, operands }: Invocation, { args }: CommandCall): string[] {
-    const project = scope.project + this.#suffix;
-    const renamed = args.map((arg, at) => {
-      if (arg === scopeName(scope)) return scopeName({ ...scope, project });
-      if (arg === `--project=${scope.project}`) return `--project=${project}`;
-      return arg === scope.project && !["--agent", "-a"].includes(args[at - 1] ?? "") ? project : arg;
-    });
-    const unscoped =
-      !renamed.some((arg) => arg.includes(project)) && !flags.has("agent") && operands.length === 0;
-    const needsScope = ["push", "pull", "inbox", "reply"].includes(verb) && !help;
-    return unscoped && needsScope ? [...renamed, "--project", project, "--agent", scope.agent] : renamed;
-  }
-
   async #spawn(
     args: string[],
     cwd: string,
-    input: CommandCall | undefined,
+    stdin: ReadableStream | null,
     signal: AbortSignal,
   ): Promise<Output> {
     const { env, token_env } = this.options;
@@ -101,7 +82,7 @@ export class RealTermchart implements Backend {
     const child = Bun.spawn([this.#path, ...args], {
       cwd,
       env: { PATH, HOME, LANG, ...env, ...(token_env && { [token_env]: this.#token }) },
-      stdin: input ? streamOf(input.stdin()) : "ignore",
+      stdin,
       stderr: "pipe",
       signal: AbortSignal.any([signal, this.context.signal]),
       killSignal: "SIGKILL",
@@ -140,18 +121,6 @@ export class RealTermchart implements Backend {
       );
     }
   }
-}
-
-/** If the argument names a file in the sandbox, copies that into `folder` and names the copy instead. */
-async function copyIn(arg: string, at: number, folder: string, call: CommandCall): Promise<string> {
-  const [, prefix = "", path = ""] = /^((?:--[\w-]+=)?@?)([^\n]{1,1024})$/.exec(arg) ?? [];
-  if (at === 0 || !path || path.startsWith("-") || path === "/dev/stdin") return arg;
-  const text = await call.readFile(path);
-  if (text === null) return arg;
-  // A plain name stays as it is, since it may be a word that only happens to match a file.
-  const copy = path === basename(path) ? path : `${at}-${basename(path)}`;
-  await Bun.write(join(folder, copy), text);
-  return prefix + copy;
 }
 
 function fillBody(body: Json, values: Readonly<Record<string, string>>): Json {

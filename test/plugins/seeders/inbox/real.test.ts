@@ -1,6 +1,8 @@
 import { expect, test } from "bun:test";
 import { chmodSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { parseInvocation } from "../../../../src/plugins/seeders/inbox/invocation.ts";
+import { withSuffix } from "../../../../src/plugins/seeders/inbox/real-arguments.ts";
 import { run } from "../../../support/agency.ts";
 import { scratch } from "../../../support/scratch.ts";
 import { SCOPE, stage } from "./stage.ts";
@@ -56,6 +58,20 @@ test("rollouts that drew the same names get scopes of their own, and never see t
   expect((await first.termchart(["pull", ...SCOPE])).stdout).toBe("one\n");
   expect((await second.termchart(["pull"], { caller: "check" })).stdout).toBe("two\n");
   expect((await first.termchart(["list"])).stdout).toBe("harbor.elm.board\n");
+});
+
+test.each([
+  ["pull --project=harbor -a elm", "pull --project=harbor-1 -a elm"],
+  ["reply harbor/elm done", "reply harbor-1/elm done"],
+  ["pull -p elm -a elm", "pull -p elm-1 -a elm"],
+  ["pull --agent oak", "pull --agent oak --project harbor-1"],
+  ["reply done", "reply done --project harbor-1 --agent elm"],
+  ["list", "list"],
+  ["push --help", "push --help"],
+])("%s is passed on as %s", (typed, passed) => {
+  const args = typed.split(" ");
+  const invocation = parseInvocation(args, { project: "harbor", agent: "elm" });
+  expect(withSuffix(args, invocation, "-1").join(" ")).toBe(passed);
 });
 
 test("its own nudge and the reading of the note are logged", async () => {

@@ -132,6 +132,12 @@ describe("the command", () => {
     expect((await it.termchart(["list"])).stdout).toBe("no boards yet\n");
   });
 
+  test("fails quietly for a job that outlives the rollout", async () => {
+    const it = await stage();
+    await it[Symbol.asyncDispose]();
+    expect((await it.push()).code).toBe(1);
+  });
+
   test("takes content that starts with a dash", async () => {
     await using it = await stage();
     await it.termchart(["push", "--- Sign in ---"]);

@@ -49,6 +49,9 @@ export async function stage(options = {}, logged: string[] = []) {
     events,
     logged,
     calls: () => readLog(events).calls,
-    [Symbol.asyncDispose]: () => cleanUp.disposeAsync(),
+    [Symbol.asyncDispose]() {
+      ending.abort();
+      return cleanUp.disposeAsync();
+    },
   };
 }
