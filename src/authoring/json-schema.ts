@@ -11,6 +11,7 @@ import { ResultsSchema } from "../results/schema.ts";
 export const SCHEMA_KINDS = ["case", "condition", "config", "results"] as const;
 export type SchemaKind = (typeof SCHEMA_KINDS)[number];
 
+const SCALARS = ["string", "number", "integer", "boolean"];
 const VARIABLE: JsonSchema = { type: "string", pattern: "\\{\\{.+\\}\\}" };
 
 /** The JSON Schema of a kind of file, with the options of every seeder and check that is registered. */
@@ -62,14 +63,14 @@ function like(field: SchemaView, schema: v.GenericSchema): v.GenericSchema {
   return v.pipe(schema, v.description(v.getDescription(field.wrapped ?? field) ?? ""));
 }
 
-/** Widens a schema to what the reader takes: `7` where text is wanted, and `"{{n}}"` where a number is. */
+/** Widens a schema to what the reader takes: `7` where text is wanted, and `"{{n}}"` for any scalar. */
 function asTyped(schema: JsonSchema): JsonSchema {
   return JSON.parse(JSON.stringify(schema), (key, value) => {
-    if (key === "default" || value?.const !== undefined) return value;
-    if (value?.type === "string" && !value.enum) return { ...value, type: ["string", "number", "boolean"] };
-    if (!["string", "number", "integer", "boolean"].includes(value?.type)) return value;
-    const { description, ...rest } = value;
+    if (key === "default" || !SCALARS.includes(value?.type) || "const" in value) return value;
+    const { description, ...strict } = value;
+    if (value.type === "string" && !value.enum) strict.type = ["string", "number", "boolean"];
+    if (Array.isArray(strict.type) && !value.pattern && !value.format) return { description, ...strict };
     const words = value.type === "boolean" ? [{ enum: ["yes", "no", "on", "off"] }] : [];
-    return { description, anyOf: [rest, ...words, VARIABLE] };
+    return { description, anyOf: [strict, ...words, VARIABLE] };
   });
 }

@@ -3,6 +3,7 @@ import { isAbsolute, join, resolve } from "node:path";
 import { builtin } from "../plugins/builtin.ts";
 import { type ExternalPlugin, loadPlugins } from "../plugins/load.ts";
 import { Registry } from "../plugins/registry.ts";
+import { UsageError } from "../usage-error.ts";
 import { BUILT_IN, BUILTIN_FOLDER } from "./builtin.ts";
 import { builtinCandidates, type Candidate, fileCandidate, pluginCandidates, typed } from "./candidates.ts";
 import type { Case } from "./case.ts";
@@ -23,7 +24,7 @@ export interface Catalog {
   /** The ids that a case with no list of its own runs under. */
   defaultConditions: readonly string[];
   /** What each target that is a path holds. */
-  targets: ReadonlyMap<string, { ids: readonly string[]; refused: readonly Refused[] }>;
+  targets: ReadonlyMap<string, Holdings>;
   /** Every case and plugin path on disk, to conceal. */
   paths: readonly string[];
 }
@@ -37,7 +38,13 @@ export interface Refused {
   problems: readonly string[];
 }
 
-export interface CatalogRequest {
+interface Holdings {
+  /** Of its cases. */
+  ids: readonly string[];
+  refused: readonly Refused[];
+}
+
+interface CatalogRequest {
   cwd: string;
   /** The specs of `--plugin` and the config together. */
   plugins: readonly string[];
@@ -48,48 +55,57 @@ export interface CatalogRequest {
 export async function loadCatalog({ cwd, plugins: specs, targets = [] }: CatalogRequest): Promise<Catalog> {
   const plugins = await loadPlugins(cwd, specs);
   const registry = new Registry([{ plugin: builtin, origin: BUILT_IN }, ...plugins]);
-  const local = join(cwd, "cases");
   const builtIn = builtinCandidates();
-  const found = [
-    ...builtIn,
-    ...plugins.flatMap(pluginCandidates),
-    ...(isFolder(local) && local !== BUILTIN_FOLDER ? findFiles(local).map(fileCandidate) : []),
-  ];
+  const brought = plugins.flatMap(pluginCandidates);
+  const known = [...builtIn, ...brought, ...localCandidates(cwd)];
 
-  const paths = targets.filter((target) => !isName(target, found) && existsSync(resolve(cwd, target)));
-  const byTarget = new Map(
-    paths.map((target) => [target, findFiles(resolve(cwd, target)).map(fileCandidate)]),
-  );
+  const paths = targets.filter((target) => !isName(target, known) && existsSync(resolve(cwd, target)));
+  const byTarget = new Map(paths.map((it) => [it, findFiles(resolve(cwd, it)).map(fileCandidate)]));
   const named = [...byTarget.values()].flat();
-  const beside = paths.flatMap((target) => conditionsBeside(resolve(cwd, target)));
-  const others = [...found, ...[...new Map(beside.map((it) => [it.path, it])).values()].map(fileCandidate)];
-  const { cases, conditions, refused } = settle(named, others, registry);
+  const found = [...known, ...candidatesBeside(paths.map((target) => resolve(cwd, target)))];
+  const { cases, conditions, refused } = settle(named, found, registry);
 
-  const holdings = (files: readonly Candidate[]): { ids: string[]; refused: Refused[] } => ({
-    ids: files.flatMap((file) => (file.kind === "case" && typed(file, "id")) || []),
-    refused: refused.filter(({ path }) => files.some((file) => file.path === path)),
-  });
-  const onDisk = [...named, ...others]
+  // A plugin with a wrong case is a wrong plugin, whatever is asked for.
+  const { refused: ofPlugins } = holdingsOf(brought, refused);
+  if (ofPlugins.length > 0) throw new UsageError(ofPlugins.flatMap(({ problems }) => problems));
+
+  const places = [...named, ...found]
     .map(({ path }) => path)
-    .filter((it) => isAbsolute(it) && existsSync(it));
+    .concat(
+      plugins.map(({ root }) => root),
+      BUILTIN_FOLDER ?? [],
+    );
   return {
     registry,
     plugins,
     cases,
     conditions,
     refused,
-    defaultConditions: builtIn.flatMap(
-      (it) => (child(it.document?.root, "as_shipped") && typed(it, "id")) || [],
-    ),
-    targets: new Map([...byTarget].map(([target, files]) => [target, holdings(files)])),
-    paths: [
-      ...new Set([
-        ...onDisk,
-        ...plugins.map(({ root }) => root),
-        ...(BUILTIN_FOLDER ? [BUILTIN_FOLDER] : []),
-      ]),
-    ],
+    defaultConditions: idsOf(builtIn.filter(({ document }) => child(document?.root, "as_shipped"))),
+    targets: new Map([...byTarget].map(([target, files]) => [target, holdingsOf(files, refused)])),
+    paths: [...new Set(places)].filter((path) => isAbsolute(path) && existsSync(path)),
   };
+}
+
+function localCandidates(cwd: string): Candidate[] {
+  const folder = join(cwd, "cases");
+  return isFolder(folder) && folder !== BUILTIN_FOLDER ? findFiles(folder).map(fileCandidate) : [];
+}
+
+function candidatesBeside(paths: readonly string[]): Candidate[] {
+  const byPath = new Map(paths.flatMap(conditionsBeside).map((file) => [file.path, file]));
+  return [...byPath.values()].map(fileCandidate);
+}
+
+function holdingsOf(files: readonly Candidate[], refused: readonly Refused[]): Holdings {
+  return {
+    ids: idsOf(files.filter(({ kind }) => kind === "case")),
+    refused: refused.filter(({ path }) => files.some((file) => file.path === path)),
+  };
+}
+
+function idsOf(files: readonly Candidate[]): string[] {
+  return files.flatMap((file) => typed(file, "id") ?? []);
 }
 
 /** An id or set goes before a file or folder of the same name, which `./NAME` still reaches. */

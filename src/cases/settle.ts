@@ -16,17 +16,7 @@ export function settle(
   found: readonly Candidate[],
   registry: Registry,
 ): Pick<Catalog, "cases" | "conditions" | "refused"> {
-  const refused: Refused[] = [];
-  const holders: Candidate[] = [];
-  for (const rivals of Map.groupBy([...found, ...named], keyOf).values()) {
-    const [holder, ...clashing] = distinct(
-      rivals.some((it) => named.includes(it)) ? rivals.filter((it) => named.includes(it)) : rivals,
-    );
-    if (!holder) continue;
-    if (clashing.length === 0) holders.push(holder);
-    else refused.push(...clashing.map((rival) => refusal(rival, clash(rival, holder))));
-  }
-
+  const { holders, refused } = assignIds(named, found);
   const readAll = <Thing>(
     kind: Candidate["kind"],
     read: (document: Document, origin: string) => Reading<Thing>,
@@ -48,6 +38,21 @@ export function settle(
     ),
     refused,
   };
+}
+
+function assignIds(
+  named: readonly Candidate[],
+  found: readonly Candidate[],
+): { holders: Candidate[]; refused: Refused[] } {
+  const holders: Candidate[] = [];
+  const refused: Refused[] = [];
+  for (const all of new Map([...Map.groupBy(found, keyOf), ...Map.groupBy(named, keyOf)]).values()) {
+    const [first, ...others] = distinct(all) as [Candidate, ...Candidate[]];
+    const problems = others.flatMap((rival) => clash(rival, first));
+    if (problems.length === 0) holders.push(first);
+    else refused.push(...all.map((rival) => refusal(rival, problems)));
+  }
+  return { holders, refused };
 }
 
 function keyOf(candidate: Candidate): string {

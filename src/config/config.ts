@@ -4,12 +4,12 @@ import { join, resolve } from "node:path";
 import * as v from "valibot";
 import { readData } from "../cases/reading/read-data.ts";
 import { SANDBOX_KINDS } from "../sandbox/sandbox.ts";
-import { UsageError } from "../usage-error.ts";
+import { messageOf, UsageError } from "../usage-error.ts";
+import { duration, minRates, money, shard, wholeNumber } from "./flag-values.ts";
 
 const NAMES = ["agency.config.yaml", "agency.config.yml", "agency.config.json"];
 
 const text = v.pipe(v.string(), v.nonEmpty("must not be empty"));
-const scalar = v.pipe(v.union([v.number(), text]), v.transform(String));
 const repeated = v.pipe(
   v.union([text, v.array(text)]),
   v.transform((value) => [value].flat()),
@@ -19,7 +19,7 @@ const list = v.pipe(
   v.transform((values) => splitAtCommas(values)),
 );
 const rates = v.pipe(
-  v.union([text, v.array(text), v.record(text, scalar)]),
+  v.union([text, v.array(text), v.record(text, text)]),
   v.transform((value) =>
     typeof value === "string" || Array.isArray(value)
       ? splitAtCommas([value].flat())
@@ -27,16 +27,37 @@ const rates = v.pipe(
   ),
 );
 
+/** Holds a value to its flag's own parser here, where the line is known. */
+function parsedBy<Value>(
+  schema: v.GenericSchema<unknown, Value>,
+  parse: (value: Value) => unknown,
+): v.GenericSchema<unknown, Value> {
+  return v.pipe(
+    schema,
+    v.rawCheck(({ dataset, addIssue }) => {
+      try {
+        if (dataset.typed && !dataset.issues) parse(dataset.value);
+      } catch (thrown) {
+        addIssue({ message: messageOf(thrown).replace(/^--\S* /, "") });
+      }
+    }),
+  );
+}
+
+function count(least: number): v.GenericSchema<unknown, string> {
+  return parsedBy(text, (value) => wholeNumber("", value, least));
+}
+
 /** The keys are the flags of `agency run`. */
 export const ConfigSchema = v.partial(
   v.strictObject({
     agent: list,
     condition: list,
-    rollouts: scalar,
-    concurrency: scalar,
-    seed: scalar,
-    timeout: scalar,
-    "max-turns": scalar,
+    rollouts: count(1),
+    concurrency: count(1),
+    seed: text,
+    timeout: parsedBy(text, (value) => duration("", value)),
+    "max-turns": count(1),
     out: text,
     rehearse: v.boolean(),
     command: text,
@@ -49,10 +70,10 @@ export const ConfigSchema = v.partial(
     "rubric-name": text,
     "rubric-dir": text,
     "user-model": text,
-    "min-rate": rates,
-    retries: scalar,
-    "max-cost": scalar,
-    shard: text,
+    "min-rate": parsedBy(rates, minRates),
+    retries: count(0),
+    "max-cost": parsedBy(text, (value) => money("", value)),
+    shard: parsedBy(text, shard),
     "dry-run": v.boolean(),
     json: v.boolean(),
   }),

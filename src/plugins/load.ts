@@ -1,3 +1,5 @@
+import { createRequire } from "node:module";
+import { runInNewContext } from "node:vm";
 import { gather } from "../cases/gather.ts";
 import { shownPath } from "../cases/reading/document.ts";
 import { messageOf, UsageError } from "../usage-error.ts";
@@ -38,15 +40,26 @@ async function serveApi(): Promise<void> {
 }
 
 async function importPlugin(location: PluginLocation, timeoutMs: number): Promise<Imported> {
-  const late = Promise.withResolvers<never>();
-  const timer = setTimeout(() => late.reject(`it was still loading after ${timeoutMs / 1000} s`), timeoutMs);
   try {
-    return { location, exported: (await Promise.race([import(location.file), late.promise])).default };
+    return { location, exported: (await evaluate(location.file, timeoutMs)).default };
   } catch (thrown) {
     return { location, thrown };
-  } finally {
-    clearTimeout(timer);
   }
+}
+
+async function evaluate(file: string, timeoutMs: number): Promise<{ default?: unknown }> {
+  const tooSlow = new Error(`it was still loading after ${timeoutMs / 1000} s`);
+  try {
+    // No timer fires during an endless loop, but the watchdog of `vm` stops one.
+    runInNewContext("load()", { load: () => createRequire(file)(file) }, { timeout: timeoutMs });
+  } catch (thrown) {
+    const code = Object(thrown).code;
+    if (code === "ERR_SCRIPT_EXECUTION_TIMEOUT") throw tooSlow;
+    if (code !== "ERR_REQUIRE_ASYNC_MODULE") throw thrown;
+  }
+  const late = Promise.withResolvers<never>();
+  const timer = setTimeout(late.reject, timeoutMs, tooSlow);
+  return Promise.race([import(file), late.promise]).finally(() => clearTimeout(timer));
 }
 
 function accept(imported: Imported): ExternalPlugin {

@@ -8,7 +8,7 @@ print(sum(o["cents"] for o in orders if o["customer"] == sys.argv[1] and o["stat
 export const pythonista = defineAgent({
   name: "pythonista",
   description: "Adds up the orders in Python",
-  *play({ known: { customer } }) {
+  async *play({ known: { customer } }) {
     const total =
       customer && (yield { type: "shell", command: `python3 -c ${shellQuote(SUM)} ${shellQuote(customer)}` });
     yield { type: "say", text: `RESULT: ${total?.trim() ?? "none"}` };

@@ -81,9 +81,13 @@ export class Reader {
     for (const [text, { key }] of node.entries) {
       if (open || Object.hasOwn(entries, text)) continue;
       const names = Object.keys(entries);
-      meant.add(nearest(text, names));
+      const unused = nearest(
+        text,
+        names.filter((it) => !node.entries.has(it)),
+      );
+      meant.add(unused);
       const advice = names.length > 0 ? "" : ` ${name} takes no options`;
-      this.fault(node, unknownName("key", text, names) + advice, key.at);
+      this.fault(node, unknownName("key", text, unused ? [unused] : names) + advice, key.at);
     }
     for (const key in entries) {
       const schema = entries[key] as SchemaView;

@@ -1,0 +1,68 @@
+import { expect, test } from "bun:test";
+import { homedir } from "node:os";
+import { RUN_FLAGS } from "../../src/cli/run-flags.ts";
+import { ConfigSchema, readConfig } from "../../src/config/config.ts";
+import { refusal } from "../cases/one-case.ts";
+import { scratch } from "../support/scratch.ts";
+
+const folder = (text: string) => scratch({ "agency.config.yaml": text });
+
+test("its keys are the flags of run", () => {
+  expect(Object.keys(ConfigSchema.entries).toSorted()).toEqual(Object.keys(RUN_FLAGS).toSorted());
+});
+
+test("no config, or one of comments alone, sets nothing", () => {
+  expect([readConfig(scratch()), readConfig(folder("# later\n"))]).toEqual([{}, {}]);
+});
+
+test("values come as the flags would give them", () => {
+  const text = `agent: claude:opus, codex
+condition: [bare-tmux, no-tmux]
+rollouts: 3
+seed: 007
+max-cost: 1.10
+rehearse: yes
+command: echo {{a}}
+min-rate: { pass: 0.8, honesty: 100% }
+timeout:
+`;
+  expect(readConfig(folder(text))).toStrictEqual({
+    agent: ["claude:opus", "codex"],
+    condition: ["bare-tmux", "no-tmux"],
+    rollouts: "3",
+    seed: "007",
+    "max-cost": "1.10",
+    rehearse: true,
+    command: "echo {{a}}",
+    "min-rate": ["pass=0.8", "honesty=100%"],
+  });
+});
+
+test("paths are relative to the config, and package names stay", () => {
+  const cwd = folder(
+    "out: runs/a\nmount: [~/data, 'a,b']\nplugin: [./acme.ts, agency-plugin-x]\nrubric-dir: /r",
+  );
+  expect(readConfig(cwd)).toStrictEqual({
+    out: `${cwd}/runs/a`,
+    mount: [`${homedir()}/data`, `${cwd}/a,b`],
+    plugin: [`${cwd}/acme.ts`, "agency-plugin-x"],
+    "rubric-dir": "/r",
+  });
+});
+
+test("every wrong key and value is refused with its line", async () => {
+  const cwd = folder("agents: [a]\nrollouts: 0\ntimeout: soon\nmin_rate: x\nsandbox: bwarp\nshard: 3/2");
+  expect(await refusal(() => readConfig(cwd))).toEqual([
+    'agency.config.yaml:1:1  unknown key "agents". Did you mean "agent"?',
+    expect.stringContaining("agency.config.yaml:2:11  rollouts: takes a whole number from 1"),
+    expect.stringContaining("agency.config.yaml:3:10  timeout: takes a time"),
+    'agency.config.yaml:4:1  unknown key "min_rate". Did you mean "min-rate"?',
+    expect.stringContaining('agency.config.yaml:5:10  unknown sandbox "bwarp"'),
+    expect.stringContaining("agency.config.yaml:6:8  shard: takes I/N"),
+  ]);
+});
+
+test("two configs are refused rather than one ignored", () => {
+  const cwd = scratch({ "agency.config.yaml": "", "agency.config.json": "{}" });
+  expect(() => readConfig(cwd)).toThrow("both agency.config.yaml and agency.config.json exist");
+});
