@@ -18,12 +18,9 @@ export const Files = v.record(RelativePath, v.string());
 
 export const Line = v.pipe(v.string(), v.regex(/^[^\n\0]+$/, "must be one line of text"));
 
-/** A drawn variable is always text, so digits in quotes count too. */
-export function wholeNumber(least: number, most: number): v.GenericSchema<number | string, number> {
+export function wholeNumber(least: number, most: number): v.GenericSchema<number> {
   return v.pipe(
-    v.union([v.number(), v.string()]),
-    v.transform(Number),
-    v.number("must be a whole number"),
+    v.number(),
     v.integer("must be a whole number"),
     v.minValue(least, `must be at least ${least}`),
     v.maxValue(most, `must be at most ${most}`),

@@ -24,6 +24,8 @@ def receive():
     return kind, data
 
 
+while os.open(os.devnull, os.O_RDWR) <= 2:
+    pass
 link = socket.socket(socket.AF_UNIX)
 if link.connect_ex(ADDRESS):
     sys.exit(NAME + ": service unavailable")
