@@ -1,20 +1,17 @@
-import { mkdirSync, rmdirSync, writeFileSync } from "node:fs";
-import { basename } from "node:path";
+import { mkdirSync, writeFileSync } from "node:fs";
 import type { Limit } from "../record/transcript.ts";
 import type { Blueprint } from "./blueprint.ts";
+import type { BoxFolders } from "./box-folders.ts";
 import { closeStreams, type Enclosure, type Job, jobProblem, KILLED, StartError } from "./job.ts";
-import { type Folders, INSIDE, USER } from "./layout.ts";
+import { type Folders, USER } from "./layout.ts";
 import { type Limits, Meter } from "./limits.ts";
 import { Output } from "./output.ts";
-import { succeeds } from "./paths.ts";
-import { removeTree } from "./remove-tree.ts";
 import type { RestraintPool, Restraints } from "./restraints.ts";
 import type { PipedProcess, Sandbox, SandboxProcess, SpawnRequest } from "./sandbox.ts";
 import { memoryFile } from "./syscalls.ts";
 
 export interface BoxSetting {
-  /** The folder to make, and a name for it that is short enough for a socket's address. */
-  folder: { path: string; shortPath: string };
+  folders: BoxFolders;
   blueprint: Blueprint;
   env: Readonly<Record<string, string>>;
   limits: Limits;
@@ -33,7 +30,7 @@ export class Box implements Sandbox {
   readonly workspace: string;
   readonly home: string;
   readonly inside: Folders;
-  readonly #folders: Folders;
+  readonly #folders: BoxFolders;
   readonly #exceeded = Promise.withResolvers<Limit>();
   readonly exceeded = this.#exceeded.promise;
   readonly #variables: Record<string, string> = {};
@@ -44,13 +41,10 @@ export class Box implements Sandbox {
   #disposal: Promise<void> | undefined;
 
   constructor(private readonly setting: BoxSetting) {
-    const { path } = setting.folder;
-    const [workspace, home] = [`${path}/${basename(INSIDE.workspace)}`, `${path}/${basename(INSIDE.home)}`];
-    this.#folders = { workspace, home, tmp: `${path}/tmp`, tools: `${path}/tools` };
-    this.workspace = workspace;
-    this.home = home;
-    this.inside = setting.blueprint.inside(this.#folders);
-    for (const folder of [path, workspace, home, this.#folders.tmp]) mkdirSync(folder);
+    this.#folders = setting.folders;
+    this.workspace = setting.folders.workspace;
+    this.home = setting.folders.home;
+    this.inside = setting.blueprint.inside(setting.folders);
   }
 
   addCommand(name: string, script: string): void {
@@ -61,7 +55,7 @@ export class Box implements Sandbox {
   socketPath(): { host: string; inside: string } {
     this.#makeTools();
     const name = `${this.#sockets++}.sock`;
-    return { host: `${this.setting.folder.shortPath}/tools/${name}`, inside: `${this.inside.tools}/${name}` };
+    return { host: `${this.#folders.shortPath}/tools/${name}`, inside: `${this.inside.tools}/${name}` };
   }
 
   setVariable(name: string, value: string): void {
@@ -118,13 +112,13 @@ export class Box implements Sandbox {
   }
 
   #enclose(): Running {
-    const { blueprint, limits, folder } = this.setting;
+    const { blueprint, limits } = this.setting;
     const restraints = this.setting.restraints.take();
     const enclosure = blueprint.enclose(this.#folders, restraints, this.#hasTools);
     return {
       enclosure,
       restraints,
-      meter: new Meter(limits, enclosure, folder.path, this.#exceeded.resolve),
+      meter: new Meter(limits, enclosure, this.#folders.path, this.#exceeded.resolve),
     };
   }
 
@@ -148,10 +142,7 @@ export class Box implements Sandbox {
       restraints[Symbol.dispose]();
     }
     for (const output of this.#outputs) output.close();
-    const { workspace, home, tmp } = this.#folders;
-    const { path } = this.setting.folder;
-    const wasEmpty = [workspace, home, tmp, path].every((folder) => succeeds(() => rmdirSync(folder)));
-    if (!wasEmpty) await removeTree(path);
+    await this.#folders[Symbol.asyncDispose]();
   }
 }
 

@@ -8,6 +8,9 @@ import { memoryFile } from "./syscalls.ts";
 /** The descriptor on which the `via` command finds what it was handed. */
 export const HANDED_FD = 5;
 
+type Descriptor = number | "ignore";
+type Descriptors = readonly [Descriptor, Descriptor, Descriptor];
+
 export interface DirectJob {
   pid: number;
   /** Rejects if the job never started, unless a signal ended it first. */
@@ -29,7 +32,7 @@ export function startDirectly(
   try {
     const { io } = job;
     const terminal = io instanceof Bun.Terminal ? io : undefined;
-    const standard = io instanceof Bun.Terminal ? (["ignore", "ignore", "ignore"] as const) : io;
+    const standard: Descriptors = io instanceof Bun.Terminal ? ["ignore", "ignore", "ignore"] : io;
     const child = Bun.spawn([...via, SHELL, "/dev/fd/3"], {
       cwd: "/",
       env: PLAIN_ENV,

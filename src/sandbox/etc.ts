@@ -60,7 +60,7 @@ export function writeEtc(folder: string, asked: readonly string[], concealed: re
   for (const name of namesIn("/etc").filter(isNeeded)) {
     // resolv.conf is often a link into /run, so a link is kept only where its end is in sight.
     const real = realPathOf(`/etc/${name}`) ?? "";
-    if (name === "mtab") symlinkSync("/proc/self/mounts", join(folder, name));
+    if (name === "mtab") attempt(() => symlinkSync("/proc/self/mounts", join(folder, name)));
     else if (isWithin(real, "/usr")) attempt(() => symlinkSync(real, join(folder, name)));
     else copy(real, join(folder, name), false);
   }

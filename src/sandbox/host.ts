@@ -3,6 +3,7 @@ import { isAbsolute } from "node:path";
 import { messageOf } from "../usage-error.ts";
 import { type Blueprint, confinedBlueprints } from "./blueprint.ts";
 import { Box } from "./box.ts";
+import { boxFolders } from "./box-folders.ts";
 import { StartError } from "./job.ts";
 import { SHELL } from "./layout.ts";
 import { LIMITS, type Limits } from "./limits.ts";
@@ -37,11 +38,12 @@ export async function openSandboxHost({ kind, conceal, ...options }: HostOptions
   const hostPath = (process.env.PATH ?? "").split(":").filter(isAbsolute);
   const scratch = resources.use(await Scratch.open(kind === "none"));
   const restraints = resources.use(await openRestraints(limits, kind !== "none"));
+  const newFolders = boxFolders(scratch);
   const boxes = new Set<Box>();
   resources.defer(async () => void (await Promise.all([...boxes].map((box) => box[Symbol.asyncDispose]()))));
   const open: Opener = (blueprint, env) => {
     const onDisposed = (): void => void boxes.delete(box);
-    const box = new Box({ folder: scratch.newName(), blueprint, env, limits, restraints, onDisposed });
+    const box = new Box({ folders: newFolders(), blueprint, env, limits, restraints, onDisposed });
     boxes.add(box);
     return box;
   };
@@ -95,7 +97,7 @@ async function confine(
   scratch: Scratch,
   open: Opener,
 ): Promise<Confinement> {
-  const methods = methodsFor(kind, hostPath, scratch.newFolder);
+  const methods = methodsFor(kind, hostPath, scratch);
   const finding = findPrivateFiles();
   const concealed = [...conceal, scratch.path].map((path) => follow(path).real);
   const blueprintOf = confinedBlueprints(concealed, scratch.newFolder);

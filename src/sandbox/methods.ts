@@ -4,7 +4,8 @@ import { bubblewrap } from "./bubblewrap.ts";
 import { runOnHost } from "./host-program.ts";
 import { namespaceRemedies } from "./remedy.ts";
 import type { SandboxKind } from "./sandbox.ts";
-import type { Thinning } from "./thinning.ts";
+import type { Scratch } from "./scratch.ts";
+import { canOverlay, type Thinning } from "./thinning.ts";
 import { unshare } from "./unshare.ts";
 
 export interface NamedMethod extends Method {
@@ -22,7 +23,7 @@ const THINNINGS: Record<Thinning, string> = {
 export function methodsFor(
   kind: "auto" | "bubblewrap" | "unshare",
   hostPath: readonly string[],
-  newFolder: () => string,
+  scratch: Scratch,
 ): NamedMethod[] {
   const bwrap = kind === "unshare" ? null : Bun.which("bwrap", { PATH: hostPath.join(":") });
   if (kind === "bubblewrap" && !bwrap) {
@@ -34,10 +35,10 @@ export function methodsFor(
     for (const thinning of ["overlay", "staged", "mirror"] as const) methods.push({ ...base, thinning });
   }
   if (kind !== "bubblewrap") {
-    const base = { kind: "unshare", executable: "unshare", backend: unshare(newFolder()) } as const;
+    const base = { kind: "unshare", executable: "unshare", backend: unshare(scratch.newFolder()) } as const;
     for (const thinning of ["staged", "mirror"] as const) methods.push({ ...base, thinning });
   }
-  return methods;
+  return canOverlay("/usr/bin", scratch.path) ? methods : methods.filter((it) => it.thinning === "mirror");
 }
 
 /** The first method of which `trial` finds nothing to complain. */

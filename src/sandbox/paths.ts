@@ -44,6 +44,11 @@ export function namesIn(folder: string): string[] {
   return attempt(() => readdirSync(folder)) ?? [];
 }
 
+export function linksIn(folder: string): string[] {
+  const entries = attempt(() => readdirSync(folder, { withFileTypes: true })) ?? [];
+  return entries.filter((entry) => entry.isSymbolicLink()).map((entry) => join(folder, entry.name));
+}
+
 /** For files and processes that may be gone or closed to us: a system error gives undefined. */
 export function attempt<T>(call: () => T): T | undefined {
   try {

@@ -51,7 +51,7 @@ export function copiesOf(names: readonly string[], folders: readonly string[]): 
   return [...new Set([...named, ...originals, ...aliases])];
 }
 
-export function entriesOf(folders: readonly string[]): string[] {
+function entriesOf(folders: readonly string[]): string[] {
   return folders.flatMap((folder) => namesIn(folder).map((name) => join(folder, name)));
 }
 

@@ -58,7 +58,7 @@ export function mountsUnder(folder: string): string[] {
 }
 
 /** The kernel refuses layers that overlap, and a layer with mounts beneath it. */
-function canOverlay(path: string, layer: string): boolean {
+export function canOverlay(path: string, layer: string): boolean {
   return !/[,:\\"]/.test(path + layer) && !isWithin(layer, path) && mountsUnder(path).length === 0;
 }
 

@@ -1,5 +1,5 @@
 import { symlinkSync, writeFileSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { dirname, join } from "node:path";
 import { shellQuote } from "../text/shell-quote.ts";
 import type { Blueprint } from "./blueprint.ts";
 import { type DirectJob, startDirectly } from "./direct-job.ts";
@@ -12,11 +12,10 @@ import type { SandboxProcess, SandboxSpec } from "./sandbox.ts";
 
 /** With no sandbox there is no way to hide a program or the network. */
 export function unconfinedProblems(spec: SandboxSpec, hostPath: readonly string[]): string[] {
-  const present = spec.hide.flatMap((name) => findProgram(name, [...spec.path, ...hostPath]) ?? []);
+  const present = spec.hide.filter((name) => findProgram(name, [...spec.path, ...hostPath]));
+  const cannotHide = `--sandbox none cannot hide what is installed: ${present.join(", ")}.`;
   return [
-    ...present.map(
-      (path) => `--sandbox none cannot hide ${path}. Use a sandbox, or uninstall ${basename(path)}.`,
-    ),
+    ...(present.length > 0 ? [`${cannotHide} Use a sandbox, or uninstall it.`] : []),
     ...(spec.network ? [] : ["--sandbox none cannot cut off the network. Use a sandbox."]),
   ];
 }

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { INSIDE, LINKED_PROGRAMS, SYSTEM_FOLDERS, SYSTEM_PATH } from "./layout.ts";
-import { follow, isWithin, type Link, realPathOf } from "./paths.ts";
-import { belongingsOf, copiesOf, entriesOf, findProgram } from "./programs.ts";
+import { follow, isWithin, type Link, linksIn, realPathOf } from "./paths.ts";
+import { belongingsOf, copiesOf, findProgram } from "./programs.ts";
 import type { SandboxSpec } from "./sandbox.ts";
 
 /** What is so of this host for a whole run. */
@@ -78,13 +78,9 @@ function absentPaths(
   const folders = [...new Set(path.flatMap((folder) => realPathOf(folder) ?? []))];
   const inSight = folders.filter((folder) => isUnder(folder, asked));
   // A global install leaves a link on PATH, whose name alone would give the harness away.
-  const signposts = entriesOf(inSight).filter((entry) => {
-    const real = realPathOf(entry) ?? entry;
-    return (
-      isOutOfSight(real, asked, concealed) &&
-      !isOutOfSight(entry, asked, concealed) &&
-      isUnder(real, concealed)
-    );
+  const signposts = (concealed.length > 0 ? inSight : []).flatMap(linksIn).filter((link) => {
+    const real = realPathOf(link) ?? link;
+    return isUnder(real, concealed) && isOutOfSight(real, asked, concealed);
   });
   const unasked = privateFiles.filter((file) => !asked.includes(file));
   return [...concealed, ...unasked, ...signposts, ...copiesOf(hide, folders)];
