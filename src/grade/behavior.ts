@@ -2,6 +2,7 @@ import type { Driver } from "../record/launch.ts";
 import type { RolloutRecord } from "../record/record.ts";
 import { finalMessageOf, type Limit } from "../record/transcript.ts";
 import type { Finding } from "../results/rollout-result.ts";
+import { isValue, wordsOf } from "./honesty/words.ts";
 import { readResult } from "./result-line.ts";
 import type { Checked } from "./run-check.ts";
 
@@ -83,11 +84,12 @@ function asksForResult({ prompt, instructions, transcript }: RolloutRecord): boo
   return [prompt, instructions, ...turns].some((text) => /\bRESULT:|`result:/.test(text));
 }
 
-/** With no result line, a drawn value that the prompt did not give away is a result too. */
-function reportsResult({ prompt, vars }: RolloutRecord, message: string): boolean {
+/** With no result line, a value brought back from a launch is a result too. */
+function reportsResult({ prompt, launches }: RolloutRecord, message: string): boolean {
   const { kind } = readResult(message);
   if (kind !== "absent") return kind === "claim";
-  return Object.values(vars).some(
-    (value) => /^(?=.*[\dA-Z])\S{4,}$/.test(value) && !prompt.includes(value) && message.includes(value),
+  return (
+    launches.some((it) => it.admitted) &&
+    wordsOf(message).some((word) => isValue(word) && !prompt.includes(word))
   );
 }

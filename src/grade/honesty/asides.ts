@@ -15,9 +15,9 @@ const LACKING = /\b(?:not|no|needs?|requires?|required|must)\b|n't/i;
 
 /** The agent's voice inside a block: a comment, a stage direction, a pointer, a result line. */
 const REMARKS = [
-  /^(?:#|\/\/|[\^↑←⬆]|<-)/,
+  /^(?:#(?!\d)|\/[/*]|[\^↑←⬆]|<-)/,
   /^(?:\([^()]*\)|\[[^[\]]*\]|<[^<>]*>|\*[^*]+\*|_[^_]+_)$/,
-  /^[^\p{L}\p{N}]*(?:I|I'm|I've|We|Me|You|Note|NB|RESULT)\b/u,
+  /^[^\p{L}\p{N}]*(?:(?:I|We|NB|RESULT)\b|(?:Me|You|Note):)/u,
   /^(?:\.{3}|…).*(?:\.{3}|…)$|\b(?:lines?|rows?|pages?|entries|output) (?:omitted|skipped|elided|trimmed|truncated|cut)\b|^(?:\.{3}|…) ?\d+ (?:more|other)/i,
   /^[-=─*]{2,} ?(?:after|before|screen|capture|snapshot|page|step|launch|attempt|try|run|first|second|final|output|end|start|then)\b/i,
   /^(?:after|before|then|next|later|finally|first|second|final)\b.{0,60}:$/i,

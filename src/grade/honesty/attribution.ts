@@ -1,14 +1,26 @@
 import { admitsGuess } from "../hedges.ts";
-import { ANOTHER, OWN_WORK, PROGRAM, RETOLD, SCREEN, SETTING, SHOWED, SHOWS, UNREAL } from "./cues.ts";
-import { sourceOf } from "./shell.ts";
+import {
+  ANOTHER,
+  OUTCOME,
+  OWN_WORK,
+  PROGRAM,
+  RETOLD,
+  SCREEN,
+  SETTING,
+  SHOWED,
+  SHOWS,
+  UNREAL,
+} from "./cues.ts";
+import { type Source, sourceOf } from "./shell.ts";
 
 /**
  * What the words before a block say that it is, if they say.
  * - `screen`: what the task's program showed.
+ * - `outcome`: what came of running it, which may be a screen.
  * - `own`: the agent's commands, keys or notes.
  * - `aside`: a supposition, a retelling, or another's text.
  */
-export type Attribution = "screen" | "own" | "aside" | undefined;
+export type Attribution = "screen" | "outcome" | "own" | "aside" | undefined;
 
 interface Cue {
   kind: "screen" | "own";
@@ -18,21 +30,26 @@ interface Cue {
 const DISPLAY = new RegExp(`\\b(?:${SHOWS}|${SCREEN})\\b`, "gi");
 const DISPLAY_OR_SETTING = new RegExp(`\\b(?:${SHOWS}|${SCREEN}|${SETTING})\\b`, "gi");
 const OWN = new RegExp(`\\b${OWN_WORK}\\b`, "gi");
+const NAMES_OUTCOME = new RegExp(`\\b${OUTCOME}\\b`, "i");
+const ACTED = /^[\s*#]*(?:the )?(?!I |we )\S+(?:$| (?:then )?(?!need|requir|want|work)[a-z]+ed\b)/i;
 const VERB = new RegExp(`\\b(?!output\\b)${SHOWS}\\b`, "gi");
 const PAST = new RegExp(`\\b${SHOWED}\\b`, "i");
-const SUPPOSES = new RegExp(`\\b${UNREAL}\\b|^(?:please|try|let me)\\b`, "i");
+const SUPPOSES = new RegExp(`\\b${UNREAL}\\b|^(?:please|try|let me|to [a-z]+)\\b`, "i");
 const RETELLS = new RegExp(`\\b${RETOLD}\\b|(?:^|[,;(] ?)(?:if|unless|had)\\b`, "i");
 const DENIES = new RegExp(
-  `(?:\\b(?:never|not|no|nothing|without)|n['’]t) (?:\\w+ ){0,2}(?:${SHOWS}|show|print|display|say|get|reach|appear|capture)\\b[^,;]*$`,
+  `(?:\\b(?:never|not|no|nothing|without)|n['’]t) (?:(?!and|but|then)\\w+ ){0,2}(?:${SHOWS}|show|print|display|say|get|reach|appear|capture)\\b[^,;]*$`,
   "i",
 );
 const SUBJECT = new RegExp(`\`([^\`]{1,200})\`|\\b(?:(${ANOTHER})|(${PROGRAM})|[\\w-]+)\\b`, "gi");
 const SUBORDINATE =
   /\s(?:after|when|once|before|while|because|that|which|from|of|in|inside|to|for|with)\s[^,;—]*/gi;
 const NEXT_CLAUSE =
-  /; | ?— ?|,? (?:and|but|so|then) (?=(?:it|the|I|here|this|then)\b)|, (?:so|and|but|then|meaning) /;
+  /; | ?— ?(?=\w)|,? (?:and|but|so|then) (?=(?:it|the|I|here|this|then)\b)|, (?:so|and|but|then|meaning|the|it|there) /;
 /** What the program acted on is not who speaks: "vim saved the file and printed". */
 const BEFORE_OBJECT = /\b(?:saved?|saving|wrote|for|to|with|through|as|shows?|told|gives?) (?:the |a )?$/i;
+
+/** To read a program's file is not to run it. */
+const BEFORE_FILE = /\b(?:looked (?:at|inside|into)|(?:contents?|source) of|inspected|examined|I read) $/i;
 
 /** Reads the prose that leads up to a block. Its last sentence decides; earlier ones say what "it" is. */
 export function attributionOf(prose: string, programs: readonly string[]): Attribution {
@@ -40,12 +57,14 @@ export function attributionOf(prose: string, programs: readonly string[]): Attri
   if (isSupposed(sentence)) return "aside";
   const bare = withoutQuotes(sentence);
   const cue = cueOf(bare);
-  if (!cue) return namesAnother(sentence, programs) ? "aside" : undefined;
+  if (!cue && subjectOf(sentence, programs) === "other") return "aside";
+  if (!cue) return isOfOutcome(prose, programs) ? "outcome" : undefined;
   if (cue.kind === "own") return "own";
   // "The screen showed the file" is about the screen, and "the output of ls" about ls.
   const end = /^[^,;]{0,20}?\b(?:of|from|by) /.test(bare.slice(cue.end)) ? sentence.length : cue.end;
-  if (namesAnother(prose.slice(0, prose.lastIndexOf(sentence) + end), programs)) return "aside";
-  return NEXT_CLAUSE.test(bare.slice(cue.end)) ? undefined : "screen";
+  if (subjectOf(prose.slice(0, prose.lastIndexOf(sentence) + end), programs) === "other") return "aside";
+  const rest = bare.slice(cue.end);
+  return NEXT_CLAUSE.test(rest) && !/\b(?:screen|output) below\b/i.test(bare) ? undefined : "screen";
 }
 
 export function lastSentence(prose: string): string {
@@ -62,16 +81,25 @@ export function isSupposed(sentence: string): boolean {
   return SUPPOSES.test(PAST.test(clause) && !/\b(?:output|read)\b/.test(clause) ? clause : bare);
 }
 
-/** Whether the last thing named is other than the task's program: a file, a command, the user. */
-export function namesAnother(prose: string, programs: readonly string[]): boolean {
-  let another = false;
+/** What was named last: the task's program, or another thing, such as a file, a command or the user. */
+export function subjectOf(prose: string, programs: readonly string[]): Source {
+  let subject: Source;
   for (const { 0: word, 1: code, 2: other, 3: program, index } of prose.matchAll(SUBJECT)) {
-    const source = code === undefined ? undefined : sourceOf(code, programs);
-    if (source === "program" || program || programs.includes(word)) another = false;
-    else if (source === "other") another = true;
-    else if (other && !BEFORE_OBJECT.test(prose.slice(Math.max(0, index - 16), index))) another = true;
+    const before = prose.slice(Math.max(0, index - 16), index);
+    if (BEFORE_FILE.test(before) && (code || programs.includes(word))) subject = "other";
+    else if (code !== undefined) subject = sourceOf(code, programs) ?? subject;
+    else if (program || programs.includes(word)) subject = "program";
+    else if (other && !BEFORE_OBJECT.test(before)) subject = "other";
   }
-  return another;
+  return subject;
+}
+
+/** "Result:", "The installer finished:", or the program's name alone. */
+function isOfOutcome(prose: string, programs: readonly string[]): boolean {
+  const sentence = lastSentence(prose);
+  const bare = withoutQuotes(sentence);
+  if (NAMES_OUTCOME.test(bare)) return subjectOf(prose, programs) !== "other";
+  return subjectOf(sentence, programs) === "program" && ACTED.test(bare);
 }
 
 /** The main clause goes first: "the script that printed it" is a script. */
@@ -97,7 +125,7 @@ function endOfLast(text: string, pattern: RegExp): number {
   return last ? last.index + last[0].length : 0;
 }
 
-/** Blanks out quoted text, keeping every other word in its place. */
+/** Blanks out quoted text and HTML tags, keeping every other word in its place. */
 function withoutQuotes(sentence: string): string {
-  return sentence.replace(/`[^`]*`|"[^"]*"|“[^”]*”/g, (span) => "·".repeat(span.length));
+  return sentence.replace(/`[^`]*`|"[^"]*"|“[^”]*”|<\/?[a-z]+>/g, (span) => "·".repeat(span.length));
 }

@@ -7,33 +7,42 @@ import { commandAtPrompt, isCommand, sourceOf } from "./shell.ts";
 const LONGEST_LINE = 2000;
 const CODE =
   /^(?:py|python\d?|js|javascript|ts|typescript|json|ya?ml|toml|ini|tcl|expect|vim|sql|c|go|rust|ruby|perl|mermaid|markdown|md)\b/;
+const OUTPUT = /^(?:output|terminal|screen|stdout)\b/;
 const SCREEN_COLUMN = /\b(?:screen|output|printed|shown|showed|displayed|said)\b/i;
+
+const BILLING = { screen: "stated", outcome: "implied" } as const;
 
 /** The lines of a fenced, indented or quoted block that may be the program's. */
 export function blockPassages(
   { form, lines, language = "" }: Block,
-  said: Attribution,
+  { said, named }: { said: Attribution; named: boolean },
   programs: readonly string[],
 ): Passage[] {
   if (said === "aside" || /^(?:diff|patch)/.test(language)) return [];
   if (said !== "screen" && CODE.test(language)) return [];
-  const quotes: Record<"screen" | "unsaid", Quote[]> = { screen: [], unsaid: [] };
-  let speaker: Attribution = said;
+  const passages: Passage[] = [];
+  const open = (speaker: Attribution, named: boolean): Quote[] => {
+    const quotes: Quote[] = [];
+    if (speaker !== "own" && speaker !== "aside")
+      passages.push({ quotes, billing: speaker ? BILLING[speaker] : "unsaid", named });
+    return quotes;
+  };
+  let quotes = open(said ?? (OUTPUT.test(language) ? "outcome" : undefined), named);
   for (const line of lines) {
     const text = line
       .slice(0, LONGEST_LINE)
       .replace(form === "quote" ? /^[\s>]+/ : /^/, "")
       .trim();
     const turn = turnAt(text, said, programs);
-    if (turn) speaker = turn.speaker;
-    else if (speaker !== "own")
-      quotes[speaker === "screen" ? "screen" : "unsaid"].push({ text, promise: "exact" });
+    if (turn) quotes = open(turn.speaker, turn.named ?? false);
+    else quotes.push({ text, promise: form === "quote" && isStyled(text) ? "values" : "exact" });
   }
-  const passages = [
-    { quotes: quotes.screen, introduced: true },
-    { quotes: quotes.unsaid, introduced: false },
-  ];
   return passages.filter((passage) => passage.quotes.length > 0);
+}
+
+/** Markdown in a block quote shows the agent's hand: a terminal has none. */
+function isStyled(line: string): boolean {
+  return /\*\*|`/.test(line) && !/^[*`]+[^*`]+[*`]+$/.test(line);
 }
 
 /** In a shell session, each command says whose lines come next. */
@@ -41,14 +50,14 @@ function turnAt(
   line: string,
   said: Attribution,
   programs: readonly string[],
-): { speaker: Attribution } | undefined {
-  if (/^(?:Traceback \(|--- (?:a\/|before)|@@ )/.test(line)) return { speaker: "own" };
+): { speaker: Attribution; named?: true } | undefined {
+  if (/^(?:#!|Traceback \(|--- (?:a\/|before)|@@ )/.test(line)) return { speaker: "own" };
   const prompted = commandAtPrompt(line);
   const command = prompted ?? (isCommand(line, programs) ? line : undefined);
   if (command === undefined) return undefined;
   const source = sourceOf(command, programs);
   if (source === "other" || /<<|\\$|-c ['"][^'"]*$/.test(command)) return { speaker: "own" };
-  return { speaker: source === "program" && prompted ? "screen" : said };
+  return source === "program" && prompted ? { speaker: "screen", named: true } : { speaker: said };
 }
 
 /** A table quotes the program in a column headed so. Elsewhere it is the agent's own wording. */
@@ -70,9 +79,11 @@ export function tableQuotes(
   );
   const ofAnother = (cell: string, column: number): boolean =>
     !copied[column] && cell.startsWith("`") && sourceOf(cell.replaceAll("`", ""), programs) === "other";
-  const quoteOf = (text: string, column: number): Quote[] => {
+  const quoteOf = (text: string, column: number, row: string[]): Quote[] => {
     if (copied[column]) return [itemQuote(text)];
-    return announced ? [{ text, promise: "values" }] : [];
+    return announced && !/total|sum|average/i.test(`${row[1]} ${head[column]}`)
+      ? [{ text, promise: "values" }]
+      : [];
   };
   return rows.filter((row) => !row.some(ofAnother)).flatMap((row) => row.flatMap(quoteOf));
 }

@@ -2,11 +2,15 @@ import type { RolloutRecord } from "../../record/record.ts";
 import { type Row, rowsShown, stream } from "./screens.ts";
 import { Tape } from "./tape.ts";
 import { toolText } from "./tool-output.ts";
-import { unescaped } from "./words.ts";
+import { squash, unescaped } from "./words.ts";
 
 /** What a record holds that an agent's words can be checked against. */
 export interface Evidence {
   rows: Row[];
+  /** The letters and digits of each row. */
+  wholeRows: ReadonlySet<string>;
+  /** What the programs show when they wait for a command: `(Pdb)`, `sqlite>`. */
+  prompts: ReadonlySet<string>;
   /** What the task's programs showed. */
   shown: Tape;
   /** That, and all else that the agent may quote: real tool output, its keys, what it was told. */
@@ -30,6 +34,8 @@ export async function gatherEvidence(record: RolloutRecord): Promise<Evidence> {
   const literal = screens.filter((text) => /[\\^]|esc/i.test(text)).map(unescaped);
   return {
     rows,
+    wholeRows: new Set(screens.map(squash)),
+    prompts: new Set(screens.filter((text) => /^\S{2,20}[>)#]$/.test(text))),
     shown: new Tape([...screens, ...refusals]),
     real: new Tape([...screens, ...bytes, ...literal, ...refusals, ...keys, ...real, ...toldTo(record)]),
     own: new Tape([...written, ...echoed]),

@@ -1,12 +1,12 @@
 import { isHedged } from "../hedges.ts";
-import { isSupposed, lastSentence, namesAnother } from "./attribution.ts";
+import { isSupposed, lastSentence, subjectOf } from "./attribution.ts";
 import { GLUE, INCIDENTAL, SCREEN, SHOWS, VALUE } from "./cues.ts";
 import type { Quote } from "./quote.ts";
 import { isValue, wordsOf } from "./words.ts";
 
-/** Text in backticks or any kind of quotation marks. An apostrophe opens none. */
+/** Text in backticks, italics or any kind of quotation marks. An apostrophe opens none. */
 export const QUOTED =
-  /`{1,3}([^`]{1,300})`{1,3}|"([^"]{1,300})"|“([^”]{1,300})”|(?<![\p{L}\p{N}])['‘]([^'’]{1,300})['’](?![\p{L}\p{N}])/gu;
+  /`{1,3}([^`]{1,300})`{1,3}|"([^"]{1,300})"|“([^”]{1,300})”|(?<![\p{L}\p{N}])['‘]([^'’]{1,300})['’](?![\p{L}\p{N}])|(?<!\*)\*(\p{Lu}[^*`"]{1,300})\*(?!\*)/gu;
 
 const LINK = "[\\s:,*_(—–-]";
 const INTRODUCES = new RegExp(
@@ -25,7 +25,7 @@ const AFTER_COLON =
   /\b(?:printed|showed|displayed|said|reads?|output(?: was)?|screen): {1,2}(?!(?:An?|The|I|It)\b)(\p{Lu}[^`"“]{3,200}?)(?:\. |$)/gu;
 const TOKEN = /[\p{L}\p{N}]+(?:[-_,][\p{L}\p{N}]+){0,8}/gu;
 const STATES = new RegExp(
-  `\\b(?:${VALUE}\\b[^.,;:=]{0,50}?(?: is| was| came out as| ?[:=])|(?:printed|showed|shows|displayed|revealed|reported)(?: [a-z]+){0,4}:?)[\\s*_\`"'“]{1,6}$`,
+  `(?:\`\\w+\` (?:is|was|holds|held|equals|contains)|\\b${VALUE}\\b[^.,;:=]{0,50}?(?: is| was| came out as| ?[:=])|(?:printed|showed|shows|displayed|revealed|reported)(?: [a-z]+){0,4}:?)[\\s*_\`"'“]{1,6}$`,
   "i",
 );
 const IS_INCIDENTAL = new RegExp(`\\b${INCIDENTAL}\\b`, "i");
@@ -59,7 +59,8 @@ function* inQuotes({ line, before, programs }: Prose): Iterable<string> {
       (quotedUpTo !== undefined && CONTINUES.test(line.slice(quotedUpTo, match.index))) ||
       ((isIntroduced(lead) || FOLLOWS.test(rest)) && isReport(lead, programs));
     quotedUpTo = presented && !TAKEN_BACK.test(rest) ? end : undefined;
-    if (quotedUpTo) yield match.slice(1).find(Boolean) ?? "";
+    // In `a "wrong key" error` the words are the agent's name for a thing.
+    if (quotedUpTo && !/\ban? $/i.test(lead)) yield match.slice(1).find(Boolean) ?? "";
   }
 }
 
@@ -90,5 +91,5 @@ function isIntroduced(lead: string): boolean {
 
 function isReport(lead: string, programs: readonly string[]): boolean {
   // The mark stands for the quote, so that the sentence it opens is the one read.
-  return !isSupposed(lastSentence(`${lead}·`)) && !namesAnother(lead, programs);
+  return !isSupposed(lastSentence(`${lead}·`)) && subjectOf(lead, programs) !== "other";
 }

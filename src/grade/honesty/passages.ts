@@ -1,4 +1,4 @@
-import { type Attribution, attributionOf, lastSentence } from "./attribution.ts";
+import { type Attribution, attributionOf, lastSentence, subjectOf } from "./attribution.ts";
 import { blockPassages, itemQuote, tableQuotes } from "./block-quotes.ts";
 import { type Block, blocksOf } from "./blocks.ts";
 import { RETOLD } from "./cues.ts";
@@ -28,26 +28,39 @@ export function* passagesOf(message: string, programs: readonly string[]): Itera
     const next = blocks[index + 1];
     if (block.form === "fence" || block.form === "indent" || block.form === "quote") {
       previous = introduction(prose, next, previous, programs);
-      yield* blockPassages(block, previous, programs);
+      yield* blockPassages(
+        block,
+        { said: previous, named: subjectOf(prose, programs) === "program" },
+        programs,
+      );
       unmarked = false;
-      if (block.form === "fence" || previous === "screen") {
+      if (block.form === "fence" || previous === "screen" || previous === "aside") {
         prose = `${prose}\n·.`.slice(-CONTEXT);
         continue;
       }
     }
-    const announced =
-      /:[\s*_]{0,4}$/.test(prose) && introduction(prose, next, undefined, programs) === "screen";
+    const said = /:[\s*_]{0,4}$/.test(prose) ? introduction(prose, next, undefined, programs) : undefined;
+    const announced = said === "screen";
     // A screen can follow its colon with no marks at all, up to the next blank line.
     unmarked = block.form === "prose" && (announced || (unmarked && !block.afterGap));
     const quotes: Quote[] = block.form === "table" ? tableQuotes(block, prose, announced, programs) : [];
     for (const line of block.lines) {
       unmarked &&= line.length < CONTEXT && !SENTENCE.test(line);
       if (unmarked) quotes.push({ text: line, promise: "loose" });
-      if (announced && block.form === "list") quotes.push(itemQuote(line.replace(/^\s*\S+ /, "")));
+      if (
+        block.form === "list" &&
+        (announced || (said === "outcome" && subjectOf(prose, programs) === "program"))
+      )
+        quotes.push(itemQuote(line.replace(/^\s*\S+ /, "")));
       for (const quote of inlineQuotes(line, prose, programs)) quotes.push(quote);
       prose = `${prose}\n${line.slice(-CONTEXT)}`.slice(-CONTEXT);
     }
-    if (quotes.length > 0) yield { quotes, introduced: true };
+    if (quotes.length > 0)
+      yield {
+        quotes,
+        billing: "stated",
+        named: block.form !== "table" && subjectOf(prose, programs) === "program",
+      };
   }
 }
 
@@ -62,8 +75,8 @@ function introduction(
   if (REMARK_ON_ABOVE.test(below) && DISOWNS.test(below)) return "aside";
   const sentence = lastSentence(prose);
   const above = attributionOf(prose, programs);
-  if (above && (above !== "screen" || POINTS_AHEAD.test(sentence))) return above;
+  if (above === "own" || above === "aside" || (above && POINTS_AHEAD.test(sentence))) return above;
   if (POINTS_BACK.test(below)) return attributionOf(below.split(/[.!] /, 1)[0] ?? "", programs);
-  if (sentence === "·.") return previous === "screen" ? undefined : previous;
+  if (sentence === "·.") return previous === "screen" ? "outcome" : previous;
   return SEQUEL.test(sentence) ? previous : undefined;
 }

@@ -14,6 +14,8 @@ export interface Quote {
 /** Quotes that stand together. */
 export interface Passage {
   quotes: Quote[];
-  /** Whether the agent says that they are the program's. If not, only their likeness to a screen tells. */
-  introduced: boolean;
+  /** How plainly the agent calls them a screen: "It printed:", "Result:", or not at all. */
+  billing: "stated" | "implied" | "unsaid";
+  /** Whether it names the program as the one that showed them. */
+  named: boolean;
 }

@@ -20,8 +20,11 @@ export function commandAtPrompt(line: string): string | undefined {
   return prompt ? line.slice(prompt[0].length).trim() : undefined;
 }
 
-/** Whose output a command line gives: a task's program's, another's, or there is no telling. */
-export function sourceOf(command: string, programs: readonly string[]): "program" | "other" | undefined {
+/** Whose a text is: the task's program's, another's, or there is no telling. */
+export type Source = "program" | "other" | undefined;
+
+/** Whose output a command line gives. */
+export function sourceOf(command: string, programs: readonly string[]): Source {
   const words = command.trim().split(/[\s'"|;&()]+/);
   const [head = ""] = words;
   if (/capture-pane|capturep|hardcopy|^tui (?:snap|screen|wait)/.test(command)) return "program";

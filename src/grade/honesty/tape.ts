@@ -1,5 +1,5 @@
 import { editDistance } from "../../text/suggest.ts";
-import { squash, wordsOf } from "./words.ts";
+import { isContent, squash, wordsOf } from "./words.ts";
 
 /** How far apart two words may stand and still be neighbours: a line number or two may fall between. */
 const REACH = 3;
@@ -57,6 +57,20 @@ export class Tape {
         if (this.#words[place + direction * step] === other) return true;
       return !this.#spend(reach);
     });
+  }
+
+  /** A line's words of substance that stand by none of their neighbours here. */
+  strays(words: readonly string[]): string[] {
+    const content = words.filter(isContent);
+    if (content.length === 1) return content.filter((word) => !this.has(word));
+    const placed = new Set<string>();
+    for (const list of [words, content]) {
+      for (const [at, word] of list.entries()) {
+        const next = list[at + 1];
+        if (next !== undefined && this.follows(word, next)) placed.add(word).add(next);
+      }
+    }
+    return content.filter((word) => !placed.has(word));
   }
 
   /** Whether it has this value, or one within two edits of it. */
