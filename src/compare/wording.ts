@@ -19,7 +19,7 @@ export function span({ low, high }: Comparison): string {
 }
 
 export function pValue(p: number): string {
-  return p < 0.001 ? "<.001" : p.toFixed(3).replace(/^0/, "");
+  return p < 0.001 ? "<.001" : p.toFixed(3).replace(/^0|\.000$/, "");
 }
 
 export function verdict({ verdict, rollouts_needed }: Comparison): string {

@@ -2,7 +2,8 @@
 
 here=$(cd "$(dirname "$0")" && pwd) || exit
 
-# Sets `folder` and `shards`, and defines `planned`, which runs agency with the plan's arguments after its own.
+# Sets `folder` and `shards`, and defines two ways to run an agency command: `planned` adds all of the
+# plan's arguments, and `plugged` only its plugins and sandbox.
 . "$here/job.sh"
 cd "$here/files$folder" || exit
 
@@ -14,7 +15,7 @@ export XDG_CONFIG_HOME="$here/config" NO_COLOR=1
 
 # doctor looks at the whole host and gives the remedies; only what this plan needs can rule it out.
 check() {
-  diagnosis=$("$here/agency" doctor 2>&1)
+  diagnosis=$(plugged doctor 2>&1)
   planned fleet --check-host >/dev/null && return
   printf '%s\n' "$diagnosis" >&2
   return 1

@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { modelVariables } from "../models/connect.ts";
-import type { Agent } from "../plugins/contracts/agent.ts";
-import type { Settings } from "../results/manifest.ts";
+import type { Agent, HostContext } from "../plugins/contracts/agent.ts";
+import type { Plan } from "../run/plan.ts";
 import { shellQuote } from "../text/shell-quote.ts";
 import { UsageError } from "../usage-error.ts";
 
@@ -11,14 +11,22 @@ const VARIABLE_NAME = /^[A-Za-z_]\w*$/;
  * The variables that the plan needs, as shell code under a one-time pad. The two halves travel apart,
  * so that no file holds a key: neither the payload, nor the job environment that Slurm stores.
  */
-export function sealKeys(agents: readonly Agent[], settings: Settings): { sealed: Uint8Array; pad: string } {
+export function sealKeys(
+  { agents, settings }: Pick<Plan, "agents" | "settings">,
+  env: HostContext["env"],
+): {
+  sealed: Uint8Array;
+  pad: string;
+} {
   const names = new Set([
     ...settings.env,
-    ...(settings.rehearse ? [] : agents.flatMap((agent) => credentialNames(agent, settings))),
+    ...(settings.rehearse
+      ? []
+      : agents.flatMap(({ plugin }) => credentialNames(plugin, { env, command: settings.command }))),
     ...[settings.judge, settings.user_model].flatMap((spec) => (spec ? modelVariables(spec) : [])),
   ]);
   const exports = [...names].map((name) => {
-    const value = VARIABLE_NAME.test(name) ? process.env[name] : undefined;
+    const value = VARIABLE_NAME.test(name) ? env[name] : undefined;
     return value === undefined ? "" : `export ${name}=${shellQuote(value)}\n`;
   });
   const text = Buffer.from(exports.join(""));
@@ -26,12 +34,12 @@ export function sealKeys(agents: readonly Agent[], settings: Settings): { sealed
   return { sealed: text.map((byte, index) => byte ^ (pad[index] ?? 0)), pad: pad.toString("hex") };
 }
 
-function credentialNames(agent: Agent, { command }: Settings): string[] {
+function credentialNames(agent: Agent, host: HostContext): string[] {
   if ("play" in agent) return [];
   try {
-    const { env = {}, secrets = [] } = agent.credentials?.({ env: process.env, command }) ?? {};
+    const { env = {}, secrets = [] } = agent.credentials?.(host) ?? {};
     // An agent may hand a key to its CLI under another name than the one that it was found by.
-    const holders = Object.keys(process.env).filter((name) => secrets.includes(process.env[name] ?? ""));
+    const holders = Object.keys(host.env).filter((name) => secrets.includes(host.env[name] ?? ""));
     return [...Object.keys(env), ...holders];
   } catch (thrown) {
     // The hosts may have keys of their own. One that has none says so when it is checked.

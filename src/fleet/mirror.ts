@@ -1,4 +1,13 @@
-import { cpSync, existsSync, mkdirSync, readFileSync, realpathSync, symlinkSync } from "node:fs";
+import {
+  copyFileSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  statSync,
+  symlinkSync,
+} from "node:fs";
 import { createRequire } from "node:module";
 import { basename, dirname, isAbsolute, join, relative } from "node:path";
 import type { PluginLocation } from "../plugins/discover.ts";
@@ -15,9 +24,15 @@ export class Mirror {
 
   constructor(readonly root: string) {}
 
-  add(path: string): void {
-    const filter = (source: string): boolean => source === path || this.#belongs(source);
-    cpSync(path, join(this.root, path), { recursive: true, dereference: true, filter });
+  /** A file or a folder. Links are followed, but not in a circle. */
+  add(path: string, above: readonly string[] = []): void {
+    const [real, copy] = [realpathSync(path), join(this.root, path)];
+    const stats = statSync(real);
+    mkdirSync(stats.isDirectory() ? copy : dirname(copy), { recursive: true });
+    if (stats.isFile() && !existsSync(copy)) copyFileSync(real, copy);
+    if (!stats.isDirectory() || above.includes(real)) return;
+    const entries = readdirSync(path).map((name) => join(path, name));
+    for (const entry of entries) if (this.#belongs(entry)) this.add(entry, [...above, real]);
   }
 
   /** A plugin, with the files that it imports and the packages that they need. */
@@ -27,7 +42,7 @@ export class Mirror {
   }
 
   #belongs(path: string): boolean {
-    const holdsRuns = basename(path) === RUNS_FOLDER || existsSync(join(path, RUN_FILES.manifest));
+    const holdsRuns = basename(path) === RUNS_FOLDER || existsSync(join(path, RUN_FILES.journal));
     const holdsMirror = this.root.startsWith(`${path}/`);
     return existsSync(path) && !LEFT_BEHIND.test(basename(path)) && !holdsRuns && !holdsMirror;
   }

@@ -16,10 +16,17 @@ export interface PayloadOptions extends HostChoices {
 /** Fills a folder with all that a host needs to run shards of the plan. */
 export async function writePayload(dir: string, plan: Plan, options: PayloadOptions): Promise<void> {
   mirrorFiles(new Mirror(join(dir, "files")), plan);
+  const args = argumentsFor(plan, options);
+  const define = (name: string, words: string[]): string =>
+    `${name}() { "$here/agency" "$@" ${words.map(shellQuote).join(" ")}; }`;
   const job = [
     `folder=${shellQuote(plan.settings.cwd)}`,
     `shards=${options.shards}`,
-    `planned() { "$here/agency" "$@" ${argumentsFor(plan, options).map(shellQuote).join(" ")}; }`,
+    define("planned", args),
+    define(
+      "plugged",
+      args.filter((word) => /^--(plugin|sandbox)=/.test(word)),
+    ),
   ];
   writeFileSync(join(dir, "job.sh"), `${job.join("\n")}\n`);
   writeFileSync(join(dir, "host.sh"), hostScript);

@@ -59,12 +59,21 @@ async function runArray(job: Job, options: readonly string[]): Promise<string> {
   const runs = new Map<string, StoredRun>();
   // `sbatch --wait` asks the controller ever more rarely, so the folder often knows first.
   while ((sbatch.exitCode ?? sbatch.signalCode) === null && logsOf(job, ".done").length < job.shards) {
-    if (job.signal.aborted) await Bun.spawn(["scancel", "--name", name], { env, stdout: "ignore" }).exited;
     await Promise.race([sbatch.exited, Bun.sleep(LOOK_EVERY_MS)]);
     reportProgress(job, runs);
+    if (job.signal.aborted) break;
   }
   sbatch.kill();
-  return (await sbatch.stderr.text()).trim();
+  const said = await sbatch.stderr.text();
+  if (job.signal.aborted) await cancel(name);
+  return said.trim();
+}
+
+/** Ends the array, and waits until no task is writing its folder. */
+async function cancel(name: string): Promise<void> {
+  const call = (...argv: string[]): Promise<string> => Bun.spawn([...argv, "--name", name]).stdout.text();
+  await call("scancel");
+  while (await call("squeue", "--noheader", "--states=running,completing")) await Bun.sleep(LOOK_EVERY_MS);
 }
 
 function reportProgress(job: Job, runs: Map<string, StoredRun>): void {
@@ -79,26 +88,23 @@ function reportProgress(job: Job, runs: Map<string, StoredRun>): void {
 function foldersOf({ payload }: Job): string[] {
   const root = join(payload, "shards");
   const folders = existsSync(root) ? readdirSync(root).map((name) => join(root, name)) : [];
-  return folders.filter((folder) => existsSync(join(folder, RUN_FILES.manifest)));
+  // A shared file system may show these in either order.
+  const needed = [RUN_FILES.manifest, RUN_FILES.journal];
+  return folders.filter((folder) => needed.every((name) => existsSync(join(folder, name))));
 }
 
-/** The complaints in the tasks' logs, by node. Of a task that never began its shard, that is the whole log. */
 function problemsOf(job: Job): string[] {
-  const problems = logsOf(job, ".log").flatMap((shard) => {
-    const text = readFileSync(join(job.payload, "logs", `${shard}.log`), "utf8");
-    const [, host = "a node", rest = text] = /.*^@host (\S+)\n(.*)/ms.exec(text) ?? [];
-    const lines = rest.split("\n").filter(Boolean);
-    if (!existsSync(join(job.payload, "shards", shard)))
-      return `${host} cannot run this plan:\n  ${lines.join("\n  ")}`;
-    return lines.flatMap(
-      (line) =>
-        /^(?:error|warning|slurmstepd\S*) (.*)/
-          .exec(line)
-          ?.slice(1)
-          .map((why) => `${host}: ${why}`) ?? [],
-    );
-  });
-  return [...new Set(problems)];
+  return [...new Set(logsOf(job, ".log").flatMap((shard) => complaintsOf(job, shard)))];
+}
+
+/** What went wrong in a task's latest try. If it never began its shard, that is its whole log. */
+function complaintsOf({ payload }: Job, shard: string): string[] {
+  const log = readFileSync(join(payload, "logs", `${shard}.log`), "utf8");
+  const [host, ...lines] = (log.split(/^@host /m).at(-1) ?? "").trimEnd().split("\n");
+  if (!existsSync(join(payload, "shards", shard)))
+    return [[`${host} cannot run this plan:`, ...lines].join("\n  ")];
+  const complaints = lines.filter((line) => /^(error|warning|slurmstepd\S*) /.test(line));
+  return complaints.map((line) => line.replace(/^\S+/, `${host}:`));
 }
 
 function logsOf({ payload }: Job, ending: string): string[] {
