@@ -1,9 +1,9 @@
-import { closeSync, readFileSync } from "node:fs";
+import { closeSync } from "node:fs";
 import { type Job, jobScript, KILLED, STARTED, StartError } from "./job.ts";
 import { PLAIN_ENV, SHELL } from "./layout.ts";
 import { isRunning } from "./processes.ts";
 import type { Restraints } from "./restraints.ts";
-import { memoryFile } from "./syscalls.ts";
+import { memoryFile, textOf } from "./syscalls.ts";
 
 /** The descriptor on which the `via` command finds what it was handed. */
 export const HANDED_FD = 5;
@@ -42,7 +42,7 @@ export function startDirectly(
       stdio: [...standard, ...extra],
     });
     const exited = child.exited.then((code) => {
-      const said = readFileSync(`/proc/self/fd/${report}`, "utf8").trim();
+      const said = textOf(report);
       closeSync(report);
       if (said === STARTED || code === KILLED) return code;
       throw new StartError(said || `${via[0] ?? SHELL} exited with ${code}`);

@@ -1,13 +1,14 @@
-import { closeSync, readSync, writeFileSync } from "node:fs";
+import { closeSync, writeFileSync } from "node:fs";
 import type { Launcher } from "./backend.ts";
 import { type Job, jobScript, KILLED, STARTED, StartError } from "./job.ts";
 import { PLAIN_ENV } from "./layout.ts";
 import { attempt } from "./paths.ts";
 import { childOf, isRunning, readProc, signal } from "./processes.ts";
 import type { Restraints } from "./restraints.ts";
-import { memoryFile, socketPair } from "./syscalls.ts";
+import { memoryFile, socketPair, textOf } from "./syscalls.ts";
 
 const UP = "up";
+const EXIT = /^exit (\d+)\n/m;
 const MAX_REPORT = 16 * 1024;
 
 /** A shell reaps orphans only while it waits for a child. This one ends when the harness does. */
@@ -93,33 +94,31 @@ export class Keeper {
   }
 
   async #hear(errors: number): Promise<number> {
-    const lines = await this.#readReport();
+    const report = await this.#readReport();
     this.#up.resolve(false);
-    const [first, second = "", code] = lines;
-    if (first === UP && second === STARTED && code?.match(/^\d+$/)) return Number(code);
-    if (this.#isEnding && first === UP) return KILLED;
+    const [first, second = ""] = report.split("\n");
+    const code = Number(EXIT.exec(report)?.[1] ?? Number.NaN);
+    if (code === KILLED || (second === STARTED && code >= 0)) return code;
+    if (first === UP && this.#isEnding) return KILLED;
     if (second === STARTED) throw new Error("the sandbox was ended from outside while a process ran in it");
-    if (first === UP && code) throw new StartError(second);
+    if (second) throw new StartError(second);
     const ending = `its launcher exited with ${await this.#launcher.exited}`;
-    const bytes = Buffer.alloc(MAX_REPORT);
-    throw new StartError(
-      bytes.toString("utf8", 0, readSync(errors, bytes, 0, MAX_REPORT, 0)).trim() || ending,
-    );
+    throw new StartError(textOf(errors) || ending);
   }
 
-  /** Three lines: that it is up, that the job started or why not, and the exit code. */
-  async #readReport(): Promise<string[]> {
-    let text = "";
+  /** A line each: that it is up, that the job started or why not, and the exit code. */
+  async #readReport(): Promise<string> {
+    let report = "";
     try {
       for await (const chunk of Bun.file(this.#control).stream()) {
-        text += Buffer.from(chunk).toString();
-        if (text.startsWith(UP)) this.#up.resolve(true);
-        if (text.split("\n").length > 3 || text.length > MAX_REPORT) break;
+        report += Buffer.from(chunk).toString();
+        if (report.startsWith(UP)) this.#up.resolve(true);
+        if (EXIT.test(report) || report.length > MAX_REPORT) break;
       }
     } catch {
       // A shell that dies with commands unread resets the connection. What it did say still stands.
     }
-    return text.split("\n");
+    return report;
   }
 }
 
@@ -127,7 +126,7 @@ function keeperScript(restraints: Restraints, job: Job): string {
   const closing = "3<&- 4>&- 5>&-";
   // Pid 1 feels only the signals that it handles, and a shell handles SIGINT by exiting.
   return `trap : INT; exec 2>/dev/null; ${restraints.script}; echo ${UP}
-(${jobScript(job, 1, `<&3 >&4 2>&5 ${closing}`)}); code=$?; exec ${closing}; echo $code\n`;
+(${jobScript(job, 1, `<&3 >&4 2>&5 ${closing}`)}); code=$?; exec ${closing}; echo exit $code\n`;
 }
 
 /** A launcher may be a wrapper script, which puts one more process between it and the sandbox. */

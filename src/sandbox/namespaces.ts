@@ -130,8 +130,7 @@ async function killFirstJob(keeper: Keeper): Promise<void> {
 async function endJoined(job: DirectJob): Promise<void> {
   while (job.isRunning()) {
     const leader = childOf(job.pid);
-    if (leader !== undefined)
-      await killAll(() => familyOf((it) => it.pid === leader || it.session === leader));
+    await killAll(() => (leader ? familyOf((it) => it.pid === leader || it.session === leader) : []));
     if (job.isRunning()) signal(job.pid, "SIGCONT");
     await Bun.sleep(2);
   }

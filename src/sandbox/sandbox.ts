@@ -25,6 +25,7 @@ export interface SandboxSpec {
   path: readonly string[];
   /** Added to a few neutral defaults. Nothing else of the host's environment gets in. */
   env: Readonly<Record<string, string>>;
+  /** False gives it a loopback of its own and nothing else. Kind `none` cannot, and shares the host's. */
   network: boolean;
 }
 

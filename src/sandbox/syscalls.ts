@@ -1,5 +1,5 @@
 import { dlopen } from "bun:ffi";
-import { closeSync, constants, openSync, writeSync } from "node:fs";
+import { closeSync, constants, openSync, readFileSync, writeSync } from "node:fs";
 
 const CLOSE_ON_EXEC = 0o2000000;
 const MFD_CLOEXEC = 1;
@@ -60,6 +60,11 @@ export function memoryFile(text = ""): number {
   const bytes = Buffer.from(text);
   for (let done = 0; done < bytes.length; ) done += writeSync(fd, bytes, done, bytes.length - done, done);
   return fd;
+}
+
+/** What a child has written to a memory file, trimmed. */
+export function textOf(memory: number): string {
+  return readFileSync(`/proc/self/fd/${memory}`, "utf8").trim();
 }
 
 /** Opens the user namespace that owns the namespace at `path`. */

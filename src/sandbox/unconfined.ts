@@ -10,13 +10,12 @@ import { findProgram } from "./programs.ts";
 import type { Restraints } from "./restraints.ts";
 import type { SandboxProcess, SandboxSpec } from "./sandbox.ts";
 
-/** With no sandbox there is no way to hide a program or the network. */
+/** With no sandbox, a program can be absent only if the host lacks it. */
 export function unconfinedProblems(spec: SandboxSpec, hostPath: readonly string[]): string[] {
   const present = spec.hide.filter((name) => findProgram(name, [...spec.path, ...hostPath]));
-  const cannotHide = `--sandbox none cannot hide what is installed: ${present.join(", ")}.`;
+  if (present.length === 0) return [];
   return [
-    ...(present.length > 0 ? [`${cannotHide} Use a sandbox, or uninstall it.`] : []),
-    ...(spec.network ? [] : ["--sandbox none cannot cut off the network. Use a sandbox."]),
+    `--sandbox none cannot hide what is installed: ${present.join(", ")}. Use a sandbox, or uninstall it.`,
   ];
 }
 

@@ -42,8 +42,7 @@ export function viewProblems(spec: SandboxSpec, { concealed }: Surroundings): st
   const mounting = spec.mounts.flatMap((mount) => {
     const { real } = follow(mount);
     const covered = OWN_PLACES.find((place) => isWithin(place, real) || isWithin(place, resolve(mount)));
-    if (covered)
-      return `cannot mount ${mount}: the sandbox has a ${covered} of its own. Name a path further in.`;
+    if (covered) return `cannot mount ${mount}: the sandbox has its own ${covered}. Name a path further in.`;
     if (!concealed.includes(real)) return [];
     return `cannot mount ${mount}: agents must not see the harness, its cases or its results. Name only what they need.`;
   });
@@ -94,29 +93,27 @@ function isOutOfSight(path: string, shown: readonly string[], absent: readonly s
 }
 
 function arrange(shown: readonly string[], links: readonly Link[], absent: readonly string[]): Part[] {
-  const hasPlace = (path: string): boolean => !isOutOfSight(dirname(path), shown, absent);
-  const placed: Part[] = [
-    ...shown.map((path) => ({ kind: "bind", path, from: path }) as const),
-    ...links.map((link) => ({ kind: "link", ...link }) as const),
-  ].filter(
-    (part, index, all) => !hasPlace(part.path) && all.findIndex((it) => it.path === part.path) === index,
-  );
-  const holdsParts = (folder: string): boolean =>
-    placed.some(({ path }) => path !== folder && isWithin(path, folder));
-  const removed = [...new Set(absent.map(firstMissing))].filter(hasPlace);
+  const isInShownFolder = (path: string): boolean => !isOutOfSight(dirname(path), shown, absent);
+  const wanted = new Map<string, Part>([
+    ...shown.map((path) => [path, { kind: "bind", path, from: path }] as const),
+    ...links.map((link) => [link.path, { kind: "link", ...link }] as const),
+  ]);
+  const placed = [...wanted.values()].filter((part) => !isInShownFolder(part.path));
+  const holdsParts = (folder: string): boolean => placed.some(({ path }) => isWithin(dirname(path), folder));
+  const removed = [...new Set(absent.map(firstMissing))].filter(isInShownFolder);
   // The way to a mount under /tmp is made read-only, or the agent could put a folder of its own there.
   const underTmp = placed.flatMap(({ path }) => /^\/tmp\/[^/]+(?=\/)/.exec(path)?.[0] ?? []);
   const blanks = [...new Set([...underTmp, ...removed.filter(holdsParts)])]
-    .filter((path) => !placed.some((part) => part.path === path))
+    .filter((path) => !wanted.has(path))
     .map((path) => ({ kind: "blank", path }) as const);
-  const byFolder = Map.groupBy(
-    removed.filter((path) => !holdsParts(path)),
-    dirname,
-  );
-  const thinned = [...byFolder].map(
-    ([path, gone]): Part => ({ kind: "thinned", path, without: gone.map((it) => basename(it)) }),
-  );
+  const thinned = thinnedOf(removed.filter((path) => !holdsParts(path)));
   return [...blanks, ...placed, ...thinned].sort((a, b) => a.path.length - b.path.length);
+}
+
+function thinnedOf(removed: readonly string[]): Part[] {
+  return [...Map.groupBy(removed, dirname)].map(([path, paths]) => {
+    return { kind: "thinned", path, without: paths.map((it) => basename(it)) };
+  });
 }
 
 /** A run folder, and the folder around it, may be made only after the view is planned. */

@@ -93,7 +93,9 @@ describe.each([
 
   test("can be killed, or disposed of, before it has started", async () => {
     await using sandbox = await openFor(kind, place);
-    const killed = sandbox.spawn({ argv: ["sleep", "600"] });
+    // So many variables keep its shell busy until the kill arrives.
+    const env = Object.fromEntries(Array.from({ length: 5000 }, (_, i) => [`V${i}`, ""]));
+    const killed = sandbox.spawn({ argv: ["sleep", "600"], env });
     killed.kill();
     expect(await killed.exited).toBe(137);
     const other = await openFor(kind, place);

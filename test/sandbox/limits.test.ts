@@ -1,6 +1,7 @@
 import { afterAll, beforeAll, describe, expect, test } from "bun:test";
 import { existsSync } from "node:fs";
 import type { SandboxHost } from "../../src/sandbox/sandbox.ts";
+import { ECHO, runExec } from "../support/cases.ts";
 import { IS_ROOT, isRunning, openHost, says, sh, spec, uniqueSleep } from "../support/sandbox.ts";
 
 const MB = 2 ** 20;
@@ -64,4 +65,12 @@ try:
 except RuntimeError: print(threading.active_count())`;
     expect(Number(await says(sandbox, `python3 -c '${threads}'`))).toBeWithin(70, 81);
   });
+});
+
+test("an agent that passes a limit has stalled, though it dies of the kernel's cap with an exit code", async () => {
+  const { rollouts, code } = await runExec(ECHO, "head -c 16M /dev/zero >big", ["--limit", "disk=4M"]);
+  expect(rollouts).toMatchObject([
+    { status: "fail", behavior: "stalled", reason: expect.stringContaining("disk") },
+  ]);
+  expect(code).toBe(1);
 });

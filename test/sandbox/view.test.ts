@@ -242,12 +242,11 @@ describe("a spec", () => {
     ]);
   });
 
-  test("that hides an installed program or the network is refused with no sandbox", async () => {
+  test("that hides an installed program is refused with no sandbox", async () => {
     await using host = await openHost({ kind: "none" });
     expect(host.problems(spec({ hide: ["no-such"] }))).toEqual([]);
-    expect(host.problems(spec({ hide: ["tmux"], network: false }))).toEqual([
+    expect(host.problems(spec({ hide: ["tmux"] }))).toEqual([
       "--sandbox none cannot hide what is installed: tmux. Use a sandbox, or uninstall it.",
-      "--sandbox none cannot cut off the network. Use a sandbox.",
     ]);
   });
 });

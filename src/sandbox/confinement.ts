@@ -1,0 +1,75 @@
+import { messageOf } from "../usage-error.ts";
+import { type Blueprint, confinedBlueprints } from "./blueprint.ts";
+import { StartError } from "./job.ts";
+import { SHELL } from "./layout.ts";
+import { describe, firstWorking, methodsFor } from "./methods.ts";
+import { follow } from "./paths.ts";
+import { findPrivateFiles } from "./private-files.ts";
+import type { Sandbox, SandboxHost, SandboxSpec } from "./sandbox.ts";
+import type { Scratch } from "./scratch.ts";
+import { unconfinedBlueprint, unconfinedProblems } from "./unconfined.ts";
+import { planView, viewProblems } from "./view.ts";
+
+/** How this host keeps a spec. */
+interface Confinement extends Pick<SandboxHost, "kind" | "description" | "problems"> {
+  draw(spec: SandboxSpec): Blueprint;
+}
+
+export type Opener = (blueprint: Blueprint, env: SandboxSpec["env"]) => Sandbox;
+
+const EMPTY_SPEC: SandboxSpec = { hide: [], require: [], mounts: [], path: [], env: {}, network: true };
+
+export function noConfinement(hostPath: readonly string[], scratch: Scratch): Confinement {
+  return {
+    kind: "none",
+    description: "none: agents can read and change whatever this user can",
+    problems: (spec) => unconfinedProblems(spec, hostPath),
+    draw: (spec) => unconfinedBlueprint(spec, hostPath, scratch.newFolder),
+  };
+}
+
+/** Finds the best way to make namespaces by trying each, since no version number or setting tells. */
+export async function confine(
+  kind: "auto" | "bubblewrap" | "unshare",
+  conceal: readonly string[],
+  hostPath: readonly string[],
+  scratch: Scratch,
+  open: Opener,
+): Promise<Confinement> {
+  const methods = methodsFor(kind, hostPath, scratch);
+  const finding = findPrivateFiles();
+  const concealed = [...conceal, scratch.path].map((path) => follow(path).real);
+  const blueprintOf = confinedBlueprints(concealed, scratch.newFolder);
+  const plain = planView(EMPTY_SPEC, { hostPath: [], concealed: [], privateFiles: [] });
+  const thinned = [...plain.parts, { kind: "thinned", path: "/usr/bin", without: ["-"] } as const];
+  const method = await firstWorking(methods, (method) =>
+    complaintOf(() => {
+      const parts = method.thinning === "mirror" ? plain.parts : thinned;
+      return open(blueprintOf(method, { ...plain, parts }, true), {});
+    }),
+  );
+  const [description, privateFiles] = await Promise.all([describe(method), finding]);
+  const surroundings = { hostPath, concealed, privateFiles };
+  return {
+    kind: method.kind,
+    description,
+    problems: (spec) => viewProblems(spec, surroundings),
+    draw: (spec) => blueprintOf(method, planView(spec, surroundings), spec.network),
+  };
+}
+
+/** Starts two processes, since the first makes a sandbox and the second must join it. */
+async function complaintOf(open: () => Sandbox): Promise<string | undefined> {
+  try {
+    await using sandbox = open();
+    for (const _ of ["first", "second"]) {
+      const { exited, stderr } = sandbox.spawn({ argv: [SHELL, "-c", ":"] });
+      const said = Buffer.concat(await Array.fromAsync(stderr)).toString();
+      if (said) return said.trim();
+      await exited;
+    }
+    return undefined;
+  } catch (error) {
+    return error instanceof StartError ? error.reason : messageOf(error);
+  }
+}
