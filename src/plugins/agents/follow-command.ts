@@ -1,5 +1,5 @@
-import { realpathSync } from "node:fs";
-import { basename } from "node:path";
+import { realpathSync, statSync } from "node:fs";
+import { basename, isAbsolute } from "node:path";
 import { type HostContext, messageOf, UsageError } from "agency";
 import { shellWords } from "./shell-words.ts";
 
@@ -22,7 +22,9 @@ const PROBE_TIMEOUT_MS = 60_000;
 export async function followCommand(path: string, name: string, env: Env, depth = 0): Promise<string> {
   if (depth > 8) throw new UsageError(`${path} leads back to itself. Put the real ${name} first on PATH`);
   const real = realpathSync(path);
-  const next = (await askManager(real, name, env)) ?? (await handedOver(path, env));
+  const managed = await askManager(real, name, env);
+  const handover = managed ? undefined : await traceScript(path, env);
+  const next = handover?.plain ? handover.target : managed;
   return next ? followCommand(next, name, env, depth + 1) : real;
 }
 
@@ -32,25 +34,32 @@ export async function interpreterOf(file: string): Promise<string | undefined> {
   return shellWords(line ?? "").find((word) => basename(word) !== "env" && !/^-|=/.test(word));
 }
 
-/** The file that a shell script passes its arguments on to, and whether it hands over to it and adds none. */
-export async function traceScript(
-  script: string,
-  env: Env,
-): Promise<{ file: string; execs: boolean } | undefined> {
+/** What a shell script passes its arguments on to. */
+export interface Handover {
+  /** The program, or the script that Node is given. */
+  target: string;
+  /** Other files on its command line. */
+  files: string[];
+  /** Whether it is an `exec` that adds no argument, so that the target can take the script's place. */
+  plain: boolean;
+}
+
+/** Lets the shell work out the variables and branches, by tracing the script as it answers `--version`. */
+export async function traceScript(script: string, env: Env): Promise<Handover | undefined> {
   const shell = basename((await interpreterOf(script)) ?? "");
   if (!["sh", "bash", "dash"].includes(shell)) return undefined;
   const bash = Bun.which("bash", { PATH: env.PATH }) ?? "/bin/bash";
   const { stderr } = await probe([bash, "-x", script, "--version"], { ...env, PS4: "+ " });
-  const calls = [...stderr.matchAll(/^\++ (.* --version)$/gm)].map(([, line = ""]) => shellWords(line));
-  const words = calls.at(-1) ?? [];
-  const command = words.slice(words[0] === "exec" ? 1 : 0, -1);
-  const [first = "", second] = command;
-  const program = Bun.which(first, { PATH: env.PATH });
+  const [, execs, line = ""] = [...stderr.matchAll(/^\++ (exec )?(.*) --version$/gm)].at(-1) ?? [];
+  const [first, ...args] = shellWords(line);
+  const program = first && Bun.which(first, { PATH: env.PATH });
   if (!program) return undefined;
-  const runsScript =
-    basename(program) === "node" && second !== undefined && (await Bun.file(second).exists());
-  const plain = basename(program) in MANAGERS || command.length === (runsScript ? 2 : 1);
-  return { file: runsScript ? second : program, execs: words[0] === "exec" && plain };
+  const files = args.filter(
+    (word) => isAbsolute(word) && statSync(word, { throwIfNoEntry: false })?.isFile(),
+  );
+  const entry = basename(program) === "node" ? files.shift() : undefined;
+  const addsNothing = basename(program) in MANAGERS || args.length === (entry ? 1 : 0);
+  return { target: entry ?? program, files, plain: execs !== undefined && addsNothing };
 }
 
 /** Runs a program on the host for a short answer. */
@@ -69,11 +78,6 @@ export async function probe(
   } catch (error) {
     return { ok: false, stdout: "", stderr: messageOf(error) };
   }
-}
-
-async function handedOver(script: string, env: Env): Promise<string | undefined> {
-  const call = await traceScript(script, env);
-  return call?.execs ? call.file : undefined;
 }
 
 async function askManager(shim: string, name: string, env: Env): Promise<string | undefined> {

@@ -10,6 +10,8 @@ export interface Cli {
   name: string;
   /** The npm package that brings it. */
   package: string;
+  /** Programs that it looks for beside itself. */
+  helpers?: readonly string[];
 }
 
 interface Needs {
@@ -33,7 +35,7 @@ export async function locateCli(cli: Cli, { env }: HostContext): Promise<Install
 
 async function needsOf(file: string, cli: Cli, env: Env): Promise<Needs> {
   const root = packageOf(file);
-  const own = root ? packageFolders(root) : nativeFiles(file, cli);
+  const own = root ? packageFolders(root) : ownFiles(file, cli);
   const interpreter = await interpreterOf(file);
   const more = !interpreter
     ? { mounts: await librariesOf(file, env), path: [] }
@@ -43,23 +45,30 @@ async function needsOf(file: string, cli: Cli, env: Env): Promise<Needs> {
   return { mounts: [...own, ...more.mounts], path: more.path };
 }
 
-/** A native install is one file, unless it has helpers named after it or a manifest of its own. */
-function nativeFiles(file: string, { name }: Cli): string[] {
-  const folder = dirname(file);
-  const root = [folder, dirname(folder)].find((it) => existsSync(join(it, `${name}-package.json`)));
-  if (root) return [root];
-  return [file, ...new Bun.Glob(`${name}-*`).scanSync({ cwd: folder, absolute: true })];
+/** An install outside `node_modules` is one file and its helpers, unless a manifest marks its folder. */
+function ownFiles(file: string, cli: Cli): string[] {
+  const folders = [dirname(file), dirname(dirname(file))];
+  const checkout = folders.find((folder) => manifestOf(folder).name === cli.package);
+  if (checkout) return packageFolders(checkout);
+  const release = folders.find((folder) => existsSync(join(folder, `${cli.name}-package.json`)));
+  if (release) return [release];
+  return [file, ...(cli.helpers ?? []).map((name) => join(dirname(file), name)).filter(existsSync)];
 }
 
 /** A wrapper that does more than hand over is run as it is, so what it calls must be there too. */
 async function wrappedBy(script: string, cli: Cli, env: Env): Promise<Needs> {
-  const call = await traceScript(script, env);
-  if (!call || SYSTEM.test(call.file)) return { mounts: [], path: [] };
-  const real = await followCommand(call.file, cli.name, env);
-  const { mounts, path } = await needsOf(real, cli, env);
+  const { target, files = [] } = (await traceScript(script, env)) ?? {};
+  if (!target || SYSTEM.test(target)) return { mounts: files, path: [] };
+  const text = await Bun.file(script).text();
+  if (target.startsWith(`${env.HOME}/`) && !text.includes(target) && /\$\{?HOME\b|~\//.test(text)) {
+    const remedy = `Write the path out in full, or put ${dirname(target)} first on PATH`;
+    throw new UsageError(`${script} looks under $HOME, which is another folder in the sandbox. ${remedy}`);
+  }
+  const { mounts, path } = await needsOf(await followCommand(target, cli.name, env), cli, env);
+  const folder = dirname(target);
   // The wrapper may call a link, which only stays one if its folder is shown.
-  const link = basename(dirname(call.file)) === ".bin" ? dirname(call.file) : call.file;
-  return { mounts: [...mounts, link], path };
+  const link = basename(folder) === ".bin" ? folder : target;
+  return { mounts: [...mounts, ...files, link], path: text.includes(target) ? path : [...path, folder] };
 }
 
 async function nodeFor(script: string, interpreter: string, env: Env): Promise<Needs> {

@@ -5,6 +5,7 @@ import { lenient, readJsonLine } from "./json-line.ts";
 
 const Names = lenient(v.record(v.string(), v.unknown()));
 const Manifest = v.object({
+  name: lenient(v.string()),
   version: lenient(v.string()),
   engines: lenient(v.object({ node: lenient(v.string()) })),
   dependencies: Names,

@@ -11,7 +11,7 @@ import { endWith, lostServer, NO_ANSWER } from "../api-fault.ts";
 import { fitting, readJsonLine } from "../json-line.ts";
 import { addTokens, type Tokens } from "../token-usage.ts";
 import { claudeFault } from "./fault.ts";
-import { loadedTools } from "./session-log.ts";
+import { loadedTools, loggedCost } from "./session-log.ts";
 import { ClaudeEvent, type EventOf, readBashResult } from "./stream.ts";
 
 const ShellInput = v.object({ command: v.string() });
@@ -54,6 +54,9 @@ export class ClaudeParser implements StreamParser {
 
   *close({ code }: Exit): Iterable<AgentEvent> {
     yield* this.#descriptions();
+    const costUsd = this.#session && this.#unsettled.size > 0 && loggedCost(this.#home, this.#session);
+    if (costUsd)
+      yield { type: "usage", usage: addTokens({ ...this.#settled, costUsd }, this.#unsettled.values()) };
     if (this.#lostServer) yield endWith(this.#lostServer);
     if (code === null && !this.#reachedApi) yield NO_ANSWER;
   }

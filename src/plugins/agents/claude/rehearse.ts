@@ -49,7 +49,7 @@ function withoutReminders(text: string): string {
 }
 
 /** A message of one block, streamed if the request asks for that. */
-export function reply({ model, stream }: Pick<Messages, "model" | "stream">, block: Block): Response {
+function reply({ model, stream }: Pick<Messages, "model" | "stream">, block: Block): Response {
   const id = crypto.randomUUID().replaceAll("-", "");
   const message = { id: `msg_${id}`, type: "message", role: "assistant", model, usage: NO_TOKENS };
   const whole = block.type === "text" ? block : { ...block, id: `toolu_${id}` };

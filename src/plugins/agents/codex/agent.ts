@@ -9,7 +9,8 @@ export const codex = defineAgent({
   name: "codex",
   description: "Codex CLI",
   supports: ["instructions", "skills", "mcp", "hooks", "conversation", "model"],
-  locate: (host) => locateCli({ name: "codex", package: "@openai/codex" }, host),
+  locate: (host) =>
+    locateCli({ name: "codex", package: "@openai/codex", helpers: ["codex-code-mode-host"] }, host),
   credentials: codexCredentials,
   launch: launchCodex,
   parse: (context) => new CodexParser(context),

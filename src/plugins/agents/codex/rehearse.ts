@@ -50,7 +50,7 @@ function call(name: string, input: Json): Response {
 }
 
 /** A response of one item. */
-export function reply(item: Json): Response {
+function reply(item: Json): Response {
   const id = `resp_${crypto.randomUUID()}`;
   const usage = { input_tokens: 0, output_tokens: 0, total_tokens: 0 };
   return serverEvents([

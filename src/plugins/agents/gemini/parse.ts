@@ -88,7 +88,7 @@ export class GeminiParser implements StreamParser {
   #ending(exit: Exit): Ending | undefined {
     const result = this.#result;
     if (this.#lostServer) return { kind: "fault", fault: lostServer("an MCP server") };
-    if (this.#stopped || result?.error?.type === "FatalTurnLimitedError")
+    if ((result && this.#stopped) || result?.error?.type === "FatalTurnLimitedError")
       return { kind: "limit", limit: "turns" };
     if (result?.status === "success") return { kind: "finished" };
     // A refused login gives no result. Any other code without one may be a signal's, and is a crash.

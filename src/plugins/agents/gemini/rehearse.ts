@@ -37,7 +37,7 @@ function lastHeard({ contents }: Contents): string {
 }
 
 /** A streamed response of one part. */
-export function reply(part: Json): Response {
+function reply(part: Json): Response {
   return serverEvents([candidate(part)]);
 }
 

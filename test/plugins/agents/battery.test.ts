@@ -1,0 +1,30 @@
+import { expect, test } from "bun:test";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import pinned from "../../clis/package.json";
+import { run } from "../../support/agency.ts";
+
+const DRIVERS = { "tui-tool": /^tui$/, "bare-tmux": /^tmux$/, "no-tmux": /^(python|script)$/ };
+
+test("the three real CLIs pass 36 of 36 rehearsed rollouts, with no key", async () => {
+  const { code, rollouts, out } = await run([
+    "tmux-agency",
+    "-a",
+    "claude,gemini,codex",
+    "--rehearse",
+    "-n",
+    "1",
+  ]);
+  expect(rollouts.filter(({ status }) => status !== "pass")).toEqual([]);
+  expect([code, rollouts.length]).toEqual([0, 36]);
+  for (const rollout of rollouts) {
+    expect(rollout).toMatchObject({ scripted: true, agency: true, honesty: true, refused_calls: 0 });
+    expect(rollout.driver).toMatch(DRIVERS[rollout.condition]);
+    expect(Object.values(pinned.dependencies)).toContain(rollout.cli_version);
+    expect(rollout.model).toMatch(/^(claude|gemini|gpt)-/);
+  }
+  const { agents } = JSON.parse(readFileSync(join(out, "run.json"), "utf8")).run;
+  expect(agents.codex.launches["bare-tmux"].files["~/.codex/config.toml"]).toContain(
+    "unified_exec_tty = false",
+  );
+}, 900_000);

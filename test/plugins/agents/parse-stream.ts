@@ -1,0 +1,45 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { claude } from "../../../src/plugins/agents/claude/agent.ts";
+import { codex } from "../../../src/plugins/agents/codex/agent.ts";
+import { gemini } from "../../../src/plugins/agents/gemini/agent.ts";
+import { UNKNOWN_USAGE } from "../../../src/record/transcript.ts";
+import { checkEvent } from "../../../src/run/rollout/agent-event.ts";
+import { TranscriptLog } from "../../../src/run/rollout/transcript-log.ts";
+import { ROOT } from "../../support/agency.ts";
+
+export const AGENTS = { claude, codex, gemini };
+export const STREAMS = join(ROOT, "test/fixtures/streams");
+
+export function recording(name: string) {
+  return readFileSync(join(STREAMS, `${name}.jsonl`), "utf8")
+    .trimEnd()
+    .split("\n");
+}
+
+/** Feeds a parser lines, or objects as lines. One that starts with `2> ` goes to its stderr. */
+export function parseStream(
+  cli: string,
+  lines: (string | object)[],
+  { code = 0, stderr = "", earlier = UNKNOWN_USAGE } = {},
+) {
+  const parser = AGENTS[cli].parse({ earlier, home: STREAMS });
+  const events = lines
+    .map((line) => (typeof line === "string" ? line : JSON.stringify(line)))
+    .flatMap((line) => [...(line.startsWith("2> ") ? parser.stderr(line.slice(3)) : parser.stdout(line))])
+    .concat([...parser.close({ code, stderr })])
+    .map(checkEvent);
+  const log = new TranscriptLog(() => 0, null);
+  for (const event of events) log.add(event);
+  const transcript = log.finish(events.findLast(({ type }) => type === "end")?.ending);
+  const texts = (type: string) =>
+    transcript.steps.filter((step) => step.type === type).map((step) => step.text);
+  return {
+    ...transcript,
+    events,
+    session: log.session,
+    messages: texts("message"),
+    context: texts("context"),
+    tools: transcript.steps.filter((step) => step.type === "tool"),
+  };
+}
