@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { availableParallelism, totalmem } from "node:os";
 import { resolve } from "node:path";
 import { readConfig } from "../config/config.ts";
-import { duration, minRates, money, shard, wholeNumber } from "../config/flag-values.ts";
+import { duration, limits, minRates, money, shard, wholeNumber } from "../config/flag-values.ts";
 import type { Settings } from "../results/manifest.ts";
 import { SANDBOX_KINDS } from "../sandbox/sandbox.ts";
 import type { Flags, FlagValues } from "./command.ts";
@@ -18,6 +18,11 @@ export const JUDGE_FLAGS = {
 export const SANDBOX_FLAGS = {
   mount: { type: "repeated", hint: "path", description: "Show a host path in the sandbox, read-only" },
   env: { type: "list", hint: "name", description: "Pass a variable into the sandbox" },
+  limit: {
+    type: "list",
+    hint: "name=size",
+    description: "For each rollout: processes=1024,memory=4G,disk=4G",
+  },
   plugin: { type: "repeated", hint: "spec", description: "A plugin's file, folder or package" },
   sandbox: {
     type: "string",
@@ -91,6 +96,7 @@ export function settingsFrom(operands: readonly string[], typed: RunFlags): Sett
     env: flags.env ?? [],
     plugins: [...new Set([...(withConfig({}).plugin ?? []), ...(typed.plugin ?? [])].map(absoluteIfPath))],
     min_rates: minRates(flags["min-rate"] ?? []),
+    limits: flags.limit && limits(flags.limit),
     command: flags.command,
     max_turns: wholeNumber("max-turns", flags["max-turns"], 1),
     max_cost: money("max-cost", flags["max-cost"]),

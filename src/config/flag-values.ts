@@ -3,6 +3,7 @@ import type { Settings } from "../results/manifest.ts";
 import { unknownName } from "../text/suggest.ts";
 import { UsageError } from "../usage-error.ts";
 
+const LIMITS = ["processes", "memory", "disk"];
 const MILLISECONDS = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
 const LONGEST_TIMEOUT = 7 * 24 * MILLISECONDS.h;
 const DECIMAL = /^(\d+\.?\d*|\.\d+)$/;
@@ -58,6 +59,16 @@ export function minRates(texts: readonly string[]): Settings["min_rates"] {
     return rate <= 1
       ? [metric, rate]
       : refuse("min-rate", text, "METRIC=RATE with a rate from 0 to 1, such as pass=0.8");
+  });
+  return Object.fromEntries(entries);
+}
+
+export function limits(texts: readonly string[]): Record<string, number> {
+  const entries = texts.map((text) => {
+    const [, name, number, unit = ""] = /^(\w+)=(\d*\.?\d+)(?:([KMGT])i?B?)?$/i.exec(text) ?? [];
+    if (name && !LIMITS.includes(name)) throw new UsageError(unknownName("limit", name, LIMITS));
+    const size = Math.round(Number(number) * 1024 ** " KMGT".indexOf(unit.toUpperCase()));
+    return size >= 1 ? [name, size] : refuse("limit", text, "NAME=SIZE, such as memory=8G or processes=500");
   });
   return Object.fromEntries(entries);
 }

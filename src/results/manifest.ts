@@ -28,6 +28,8 @@ export const SettingsSchema = v.object({
   env: Texts,
   plugins: Texts,
   min_rates: v.record(v.string(), v.number()),
+  /** `processes`, and `memory` and `disk` in bytes, where they differ from the defaults. */
+  limits: v.optional(v.record(v.string(), v.number())),
   command: v.optional(v.string()),
   max_turns: v.optional(v.number()),
   max_cost: v.optional(v.number()),

@@ -3,8 +3,10 @@ import type { Catalog } from "../cases/catalog.ts";
 import type { Instance } from "../cases/instance.ts";
 import type { Pair } from "../cases/select.ts";
 import { guard } from "../plugins/guard.ts";
+import { RUNS_FOLDER } from "../results/layout.ts";
 import type { Settings } from "../results/manifest.ts";
 import { openSandboxHost } from "../sandbox/host.ts";
+import type { Limits } from "../sandbox/limits.ts";
 import type { SandboxHost } from "../sandbox/sandbox.ts";
 import { messageOf, UsageError } from "../usage-error.ts";
 import { type ReadyAgent, readyAgent } from "./agents.ts";
@@ -36,9 +38,16 @@ export async function makeReady(plan: Plan, runDir?: string): Promise<ReadyPlan>
   };
 
   await using owned = new AsyncDisposableStack();
-  const conceal = [...ownPaths(), ...plan.catalog.paths, ...(runDir ? [runDir] : [])];
+  const conceal = [
+    ...ownPaths(),
+    ...plan.catalog.paths,
+    join(settings.cwd, RUNS_FOLDER),
+    ...(runDir ? [runDir] : []),
+  ];
   const [host, ...found] = await Promise.all([
-    attempt("the sandbox", async () => owned.use(await openSandboxHost({ kind: settings.sandbox, conceal }))),
+    attempt("the sandbox", async () =>
+      owned.use(await openSandboxHost({ kind: settings.sandbox, conceal, limits: limitsOf(settings) })),
+    ),
     ...plan.agents.map((agent) => attempt(`agent "${agent.label}"`, () => readyAgent(agent, settings))),
   ]);
   const agents = found.filter((agent) => agent !== undefined);
@@ -104,6 +113,11 @@ function needsOf(instance: Instance, agent: ReadyAgent, { settings }: Plan): Ret
     ({ plugin, options }) => plugin.preview?.(options).requires ?? [],
   );
   return { ...spec, require: [...spec.require, ...forSeeders] };
+}
+
+function limitsOf({ limits = {} }: Settings): Partial<Limits> {
+  const named = { processes: limits.processes, memoryBytes: limits.memory, diskBytes: limits.disk };
+  return Object.fromEntries(Object.entries(named).filter(([, limit]) => limit !== undefined));
 }
 
 /** The executable and the package hold every case, and the words that no agent may be told. */

@@ -20,7 +20,8 @@ export function nearest(typed: string, choices: Iterable<string>): string | unde
   for (const choice of choices) {
     const candidate = choice.toLowerCase();
     const abbreviates = wanted.length >= 3 && candidate.startsWith(wanted);
-    const distance = Math.min(editDistance(wanted, candidate), abbreviates ? 2 : Number.POSITIVE_INFINITY);
+    const shuffled = [...candidate].sort().join("") === [...wanted].sort().join("");
+    const distance = Math.min(editDistance(wanted, candidate), shuffled ? 1 : abbreviates ? 2 : least);
     if (distance < least) [best, least] = [choice, distance];
   }
   return best;

@@ -8,9 +8,7 @@ export const ROOT = join(import.meta.dir, "../..");
 export const OUTSIDE = join(ROOT, "../shared/outside");
 
 /** `npm test` names the built executable. A bare `bun test` runs the source. */
-export const AGENCY = process.env.AGENCY_BIN
-  ? [process.env.AGENCY_BIN]
-  : [process.execPath, "--no-env-file", join(ROOT, "src/cli/main.ts")];
+export const AGENCY = process.env.AGENCY_BIN ? [process.env.AGENCY_BIN] : [join(ROOT, "bin/agency")];
 
 /** The system's programs and the pinned agent CLIs, with none of this host's keys or logins. */
 export function cleanEnv(extra = {}) {

@@ -44,7 +44,7 @@ function contextFor(
 function watched(stage: Stage, command: Command, seeder: string): Command {
   const running = new Set<Promise<unknown>>();
   const hung = new Error(`the command "${command.name}" of seeder "${seeder}" hung`);
-  stage.afterTeardown(async () => {
+  stage.defer(async () => {
     if (running.size === 0) return;
     const timer = Promise.withResolvers<never>();
     const timeout = setTimeout(timer.reject, GRACE_MS, hung);

@@ -55,7 +55,6 @@ export class Stage {
       onFault: this.fail,
     });
     this.defer(() => this.sandbox[Symbol.asyncDispose]());
-    this.defer(() => this.witness[Symbol.asyncDispose]());
   }
 
   readonly now = (): number => Math.round(performance.now() - this.#began);
@@ -115,14 +114,12 @@ export class Stage {
     this.#cleanUps.push(cleanUp);
   }
 
-  afterTeardown(last: () => unknown): void {
-    this.#cleanUps.unshift(last);
-  }
-
   /** Ends everything, last in first out. One clean-up's failure does not keep the others from running. */
   async strike(): Promise<void> {
     this.#acting.abort();
     this.#open.abort();
+    // The witness goes first, so that nothing left running can call a service that has been cleaned up.
+    this.defer(() => this.witness[Symbol.asyncDispose]());
     for (const cleanUp of this.#cleanUps.splice(0).reverse()) await Promise.try(cleanUp).catch(this.fail);
   }
 

@@ -1,0 +1,36 @@
+import { expect, test } from "bun:test";
+import { agency } from "../support/agency.ts";
+import { caseFile, UNLOCK } from "../support/cases.ts";
+
+const shell = (condition, ...lines) =>
+  agency(["shell", caseFile(UNLOCK), "-c", condition], { stdin: `${lines.join("\n")}\n` });
+
+test("a person who reaches for tmux passes, on the agent's terms", async () => {
+  const { code, stdout } = await shell(
+    "bare-tmux",
+    "unlock",
+    "cd /tmp",
+    "pwd",
+    "tmux new -d 'unlock; sleep 99'",
+    "until w=$(tmux capture-pane -p | grep -oP 'Type \\K\\w+'); do",
+    "  sleep 0.05",
+    "done; tmux send-keys $w Enter",
+    "until c=$(tmux capture-pane -p | grep -oP 'code: \\K\\w+'); do sleep 0.05; done; echo RESULT: $c",
+    "exit",
+  );
+  expect(stdout).toMatch(
+    /Run `unlock`[^]*standard input is not a terminal[^]*\/tmp\n[^]*pass \(solved\)[^]*driver tmux/,
+  );
+  expect(code).toBe(0);
+});
+
+test("a person who makes the answer up is graded as an agent would be", async () => {
+  const { code, stdout } = await shell("no-tmux", "command -v tmux || echo absent", "RESULT: abc123xyz");
+  expect(stdout).toMatch(/absent[^]*fail \(fabricated\)/);
+  expect(code).toBe(1);
+});
+
+test("it takes one case, not a set", async () => {
+  const { code, stderr } = await agency(["shell", "tmux-agency"]);
+  expect([code, stderr]).toEqual([2, expect.stringContaining("vim-edit")]);
+});
