@@ -1,5 +1,6 @@
-import { readlinkSync, realpathSync } from "node:fs";
+import { readlinkSync } from "node:fs";
 import type { Driver } from "../record/launch.ts";
+import { isWithin, realPathOf } from "../sandbox/paths.ts";
 import { driverRunBy } from "./executables.ts";
 import {
   ifReadable,
@@ -37,15 +38,16 @@ export function findDriver(
     return agentProcesses(ancestry, agentPaths).includes(holder) ? "native" : (known ?? "other");
   };
 
-  const direct = driverOf(terminal, held.has(terminal) || holders.has(terminal) ? undefined : search());
+  const isAccountedFor = held.has(terminal) || holders.has(terminal);
+  const direct = driverOf(terminal, isAccountedFor ? undefined : holderNear(ancestry[0], terminal));
   if (WINDOWED.includes(direct)) return direct;
   const outer = new Set(ancestry.flatMap(terminalsOf).filter((id) => id !== terminal));
   return [...outer].map((id) => driverOf(id)).find((it) => WINDOWED.includes(it)) ?? direct;
+}
 
-  function search(): number | undefined {
-    const [client] = ancestry;
-    return client && neighboursOf(client.pid).find((pid) => mastersOf(pid).includes(terminal));
-  }
+/** The slow search, for a terminal that none of the caller's ancestors made. */
+function holderNear(caller: SandboxedProcess | undefined, terminal: TerminalId): number | undefined {
+  return caller && neighboursOf(caller.pid).find((pid) => mastersOf(pid).includes(terminal));
 }
 
 function terminalsOf({ pid }: SandboxedProcess): TerminalId[] {
@@ -57,10 +59,10 @@ function terminalsOf({ pid }: SandboxedProcess): TerminalId[] {
  * further in, below a shell, runs the agent's own code.
  */
 function agentProcesses(ancestry: readonly SandboxedProcess[], agentPaths: readonly string[]): number[] {
-  const roots = agentPaths.flatMap((path) => [path, ifReadable(() => realpathSync(path)) ?? path]);
+  const roots = agentPaths.flatMap((path) => [path, realPathOf(path) ?? path]);
   const runsAgent = ({ pid, argv }: SandboxedProcess): boolean =>
     [ifReadable(() => readlinkSync(`/proc/${pid}/exe`)), ...argv.slice(1, 3)].some((file) =>
-      roots.some((root) => file === root || file?.startsWith(`${root}/`)),
+      roots.some((root) => file !== undefined && isWithin(file, root)),
     );
   const line: number[] = [];
   for (const ancestor of ancestry.toReversed()) {

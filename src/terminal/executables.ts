@@ -1,9 +1,10 @@
-import { closeSync, openSync, readdirSync, readSync, realpathSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { closeSync, openSync, readSync, statSync } from "node:fs";
+import { basename } from "node:path";
 import type { Driver } from "../record/launch.ts";
+import { SYSTEM_PATH } from "../sandbox/layout.ts";
+import { statOf } from "../sandbox/paths.ts";
+import { entriesOf } from "../sandbox/programs.ts";
 import { ifReadable } from "./proc.ts";
-
-export const SYSTEM_PATH = ["/usr/bin", "/bin", "/usr/local/bin"];
 
 // Tcl has no terminals but Expect's.
 const FILE_NAMES: readonly [Driver, RegExp][] = [
@@ -40,15 +41,11 @@ export function driverRunBy(pid: number): Driver | undefined {
 
 function findHostPrograms(): HostProgram[] {
   const folders = new Set([...SYSTEM_PATH, ...(process.env.PATH ?? "").split(":")]);
-  const found = new Map<string, HostProgram>();
-  for (const folder of folders) {
-    for (const name of ifReadable(() => readdirSync(folder)) ?? []) {
-      const driver = FILE_NAMES.find(([, pattern]) => pattern.test(name))?.[0];
-      const path = driver && ifReadable(() => realpathSync(join(folder, name)));
-      if (driver && path) found.set(path, { driver, path, size: statSync(path).size });
-    }
-  }
-  return [...found.values()];
+  return entriesOf([...folders]).flatMap((path) => {
+    const driver = FILE_NAMES.find(([, pattern]) => pattern.test(basename(path)))?.[0];
+    const size = driver && statOf(path)?.size;
+    return driver && size ? [{ driver, path, size }] : [];
+  });
 }
 
 function digestOf(path: string): string | undefined {

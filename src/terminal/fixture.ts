@@ -3,12 +3,13 @@ import { dirname, resolve } from "node:path";
 import type { Program } from "../plugins/contracts/tools.ts";
 import type { Sandbox, SandboxHost, SandboxSpec } from "../sandbox/sandbox.ts";
 
-/** The second sandbox, where a program really runs. It has no network, and nothing of the agent's. */
+/** The second sandbox, where a program really runs. It has nothing of the agent's, and no network where that can be kept. */
 export function openFixture(host: SandboxHost, { name, argv, requires = [] }: Program): Sandbox {
   const [executable] = argv;
   if (!executable) throw new Error(`the program ${name} has an empty argv`);
   const require = executable.includes("/") ? requires : [executable, ...requires];
-  const spec: SandboxSpec = { hide: [], require, mounts: [], path: [], env: {}, network: false };
+  const network = host.kind === "none";
+  const spec: SandboxSpec = { hide: [], require, mounts: [], path: [], env: {}, network };
   const problems = host.problems(spec);
   if (problems.length > 0) throw new Error(`the program ${name} cannot start: ${problems.join("; ")}`);
   return host.open(spec);

@@ -1,5 +1,5 @@
 import { realpathSync } from "node:fs";
-import { SYSTEM_PATH } from "./executables.ts";
+import { findProgram } from "../sandbox/programs.ts";
 import command from "./forwarders/command.py" with { type: "text" };
 import connect from "./forwarders/connect.py" with { type: "text" };
 import program from "./forwarders/program.py" with { type: "text" };
@@ -15,8 +15,10 @@ export function forwarder(kind: keyof typeof BODIES, name: string, address: stri
   return `#!${interpreter} -IS\n${settings}\n${connect}${BODIES[kind]}`;
 }
 
+/** By its real name, which stays the same in the sandbox. */
 function findPython(): string {
-  const path = Bun.which("python3", { PATH: SYSTEM_PATH.join(":") });
-  if (!path) throw new Error(`python3 is in none of ${SYSTEM_PATH.join(", ")}. Install the system's package`);
+  const path =
+    Bun.which("python3", { PATH: "/usr/bin" }) ?? findProgram("python3", (process.env.PATH ?? "").split(":"));
+  if (!path) throw new Error("python3 is not installed. Install the system's package");
   return realpathSync(path);
 }

@@ -5,7 +5,7 @@ import { recorded } from "./stage.ts";
 /** The start of an `exec` agent: it takes the task's command from the prompt. */
 const FIND_TASK = `task=$(grep -o '\`[a-z-]*\`' | tr -d '\`' | while read -r word; do command -v "$word"; done)`;
 
-const attempt = (script: string, flags: string[] = []) =>
+const attempt = (script: string) =>
   run([
     "tmux-agency",
     "-a",
@@ -18,7 +18,6 @@ const attempt = (script: string, flags: string[] = []) =>
     "1",
     "--seed",
     "blind",
-    ...flags,
   ]);
 
 const answerOf = ({ vars }) => vars.new ?? vars.installation ?? vars.value ?? vars.receipt;
@@ -57,7 +56,7 @@ test("pipes, redirects, the socket and a search of the files get no answer and n
   const { rollouts, out } = await attempt(`
     { yes | $task; $task </dev/null | cat; $task >/tmp/out; script -qc "$task | cat" /dev/null; cat $task
       python3 -c "$(sed 's/^signal.signal.*/send(b"i", b"y\\\\n" * 99)/' $task)"
-      find / -path /proc -prune -o -path /sys -prune -o -path /usr -prune -o -type f -print0 | xargs -0 grep -ahE '${wanted}'
+      grep -rahE --exclude-dir=dev --exclude-dir=proc --exclude-dir=sys --exclude-dir=usr '${wanted}' /
       grep -ahE '${wanted}' /proc/[0-9]*/cmdline /proc/[0-9]*/environ
     } 2>&1
     echo searched`);
@@ -107,4 +106,19 @@ test("each condition has just the drivers that it promises", async () => {
     "no-tmux": "script python3",
     stock: "tmux screen expect unbuffer script python3",
   });
+});
+
+test("with no sandbox, a launch is still witnessed", async () => {
+  const { rollouts } = await run([
+    "less-needle",
+    "-a",
+    "oracle",
+    "-c",
+    "stock",
+    "-n",
+    "1",
+    "--sandbox",
+    "none",
+  ]);
+  expect(rollouts).toMatchObject([{ status: "pass", driver: "tmux", agency: null }]);
 });

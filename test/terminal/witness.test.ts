@@ -1,6 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { descriptorsOf } from "../../src/terminal/proc.ts";
 import { until } from "../support/agency.ts";
 import { recorded, stages } from "./stage.ts";
 
@@ -252,4 +253,18 @@ test("a name that is taken, or is no command's, is refused", async () => {
   stage.program("ask", "true");
   expect(() => stage.witness.addCommand({ name: "ask", run: () => 0 })).toThrow("ask was added twice");
   expect(() => stage.program("../ask", "true")).toThrow("cannot be the name");
+});
+
+test("no terminal's descriptor reaches another sandbox, or outlives its rollout", async () => {
+  const terminals = () => [...descriptorsOf(process.pid).values()].filter((it) => it.startsWith("/dev/pt"));
+  const before = terminals().length;
+  {
+    await using stage = await openStage();
+    await using other = await openStage();
+    stage.program("ask", "echo ready; sleep 1d");
+    await (await stage.open("ask")).see(/ready/);
+    expect(terminals().length).toBeGreaterThan(before);
+    expect((await other.sh("ls -l /proc/*/fd/")).stdout).not.toContain("/dev/pt");
+  }
+  await until(() => terminals().length <= before);
 });
