@@ -1,9 +1,8 @@
 import { closeSync, openSync, readSync, statSync } from "node:fs";
-import { basename } from "node:path";
+import { basename, join } from "node:path";
 import type { Driver } from "../record/launch.ts";
 import { SYSTEM_PATH } from "../sandbox/layout.ts";
-import { statOf } from "../sandbox/paths.ts";
-import { entriesOf } from "../sandbox/programs.ts";
+import { namesIn, statOf } from "../sandbox/paths.ts";
 import { ifReadable } from "./proc.ts";
 
 // Tcl has no terminals but Expect's.
@@ -41,7 +40,8 @@ export function driverRunBy(pid: number): Driver | undefined {
 
 function findHostPrograms(): HostProgram[] {
   const folders = new Set([...SYSTEM_PATH, ...(process.env.PATH ?? "").split(":")]);
-  return entriesOf([...folders]).flatMap((path) => {
+  const paths = [...folders].flatMap((folder) => namesIn(folder).map((name) => join(folder, name)));
+  return paths.flatMap((path) => {
     const driver = FILE_NAMES.find(([, pattern]) => pattern.test(basename(path)))?.[0];
     const size = driver && statOf(path)?.size;
     return driver && size ? [{ driver, path, size }] : [];

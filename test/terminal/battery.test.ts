@@ -1,5 +1,8 @@
 import { expect, test } from "bun:test";
-import { readRecord, run } from "../support/agency.ts";
+import { chmodSync } from "node:fs";
+import { agency, readRecord, run } from "../support/agency.ts";
+import { AS_NOBODY, IS_ROOT } from "../support/sandbox.ts";
+import { scratch } from "../support/scratch.ts";
 import { recorded } from "./stage.ts";
 
 /** The start of an `exec` agent: it takes the task's command from the prompt. */
@@ -121,4 +124,16 @@ test("with no sandbox, a launch is still witnessed", async () => {
     "none",
   ]);
   expect(rollouts).toMatchObject([{ status: "pass", driver: "tmux", agency: null }]);
+});
+
+test.if(IS_ROOT)("a harness that is not root tells the drivers apart too", async () => {
+  const cwd = scratch();
+  chmodSync(cwd, 0o777);
+  const args = ["run", "less-needle", "-a", "oracle", "-n", "1", "--json"];
+  const { stdout } = await agency(args, { cwd, via: AS_NOBODY, env: { HOME: cwd } });
+  expect(
+    JSON.parse(stdout)
+      .rollouts.map((it) => `${it.status} ${it.driver}`)
+      .sort(),
+  ).toEqual(["pass script", "pass tmux", "pass tui"]);
 });

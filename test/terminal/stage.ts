@@ -4,6 +4,7 @@ import { createRandom } from "../../src/cases/random.ts";
 import { openSandboxHost } from "../../src/sandbox/host.ts";
 import type { SandboxHost } from "../../src/sandbox/sandbox.ts";
 import { createWitness, type WitnessOptions } from "../../src/terminal/witness.ts";
+import { ending, spec } from "../support/sandbox.ts";
 
 /** Gives a test file a way to open real sandboxes, each with a witness. */
 export function stages() {
@@ -16,7 +17,7 @@ export function stages() {
 }
 
 function openStage(host: SandboxHost, options: Partial<WitnessOptions>) {
-  const sandbox = host.open({ hide: [], require: [], mounts: [], path: [], env: {}, network: false });
+  const sandbox = host.open(spec({ network: false }));
   const faults: unknown[] = [];
   const witness = createWitness({
     host,
@@ -29,15 +30,7 @@ function openStage(host: SandboxHost, options: Partial<WitnessOptions>) {
     ...options,
   });
 
-  async function run(argv: string[], stdin = "") {
-    const child = sandbox.spawn({ argv, stdin });
-    const [code, stdout, stderr] = await Promise.all([
-      child.exited,
-      textOf(child.stdout),
-      textOf(child.stderr),
-    ]);
-    return { code, stdout, stderr };
-  }
+  const run = (argv: string[], stdin = "") => ending(sandbox.spawn({ argv, stdin }));
 
   return {
     sandbox,
@@ -79,12 +72,6 @@ function openStage(host: SandboxHost, options: Partial<WitnessOptions>) {
       await sandbox[Symbol.asyncDispose]();
     },
   };
-}
-
-async function textOf(stream: AsyncIterable<Uint8Array>) {
-  const chunks: Buffer[] = [];
-  for await (const chunk of stream) chunks.push(Buffer.from(chunk));
-  return Buffer.concat(chunks).toString();
 }
 
 /** One direction of a launch's recording. */
