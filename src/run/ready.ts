@@ -7,7 +7,7 @@ import { RUNS_FOLDER } from "../results/layout.ts";
 import type { Settings } from "../results/manifest.ts";
 import { openSandboxHost } from "../sandbox/host.ts";
 import type { Limits } from "../sandbox/limits.ts";
-import type { SandboxHost } from "../sandbox/sandbox.ts";
+import type { SandboxHost, SandboxSpec } from "../sandbox/sandbox.ts";
 import { messageOf, UsageError } from "../usage-error.ts";
 import { type ReadyAgent, readyAgent } from "./agents.ts";
 import { environmentProblems, sandboxSpec } from "./environment.ts";
@@ -107,12 +107,13 @@ export async function prepareChecks(
   }
 }
 
-function needsOf(instance: Instance, agent: ReadyAgent, { settings }: Plan): ReturnType<typeof sandboxSpec> {
-  const spec = sandboxSpec(instance, agent, settings);
-  const forSeeders = instance.seeders.flatMap(
-    ({ plugin, options }) => plugin.preview?.(options).requires ?? [],
-  );
-  return { ...spec, require: [...spec.require, ...forSeeders] };
+function needsOf(instance: Instance, agent: ReadyAgent, { settings }: Plan): SandboxSpec {
+  return { ...sandboxSpec(instance, agent, settings), require: programsNeeded(instance) };
+}
+
+/** What the host must have, for the condition and for the seeders. */
+export function programsNeeded({ require, seeders }: Instance): string[] {
+  return [...require, ...seeders.flatMap(({ plugin, options }) => plugin.preview?.(options).requires ?? [])];
 }
 
 function limitsOf({ limits = {} }: Settings): Partial<Limits> {
@@ -120,10 +121,8 @@ function limitsOf({ limits = {} }: Settings): Partial<Limits> {
   return Object.fromEntries(Object.entries(named).filter(([, limit]) => limit !== undefined));
 }
 
-/** The executable and the package hold every case, and the words that no agent may be told. */
+/** The executable and the package hold every case, and the words that no agent may be told. So does a second install. */
 function ownPaths(): string[] {
-  const root = join(import.meta.dir, "../..");
-  return Bun.isStandaloneExecutable
-    ? [process.execPath]
-    : ["src", "cases", "docs", "dist", "README.md"].map((name) => join(root, name));
+  const own = Bun.isStandaloneExecutable ? process.execPath : join(import.meta.dir, "../..");
+  return [own, Bun.which("agency") ?? own];
 }

@@ -13,7 +13,8 @@ export async function casesOfRun(
   settings: Settings,
 ): Promise<{ catalog: Catalog; pairs: Pair[] }> {
   const cwd = existsSync(settings.cwd) ? settings.cwd : process.cwd();
-  const targets = settings.targets.filter((target) => !isAbsolute(target) || existsSync(target));
+  const paths = settings.targets.filter((target) => isAbsolute(target) && existsSync(target));
+  const targets = [...paths, ...new Set(cells.map((cell) => cell.case))];
   const load = (more: string[]): Promise<Catalog> =>
     loadCatalog({ cwd, plugins: settings.plugins, targets: [...targets, ...more] });
 
@@ -24,6 +25,12 @@ export async function casesOfRun(
       .flatMap((id) => [".yaml", ".json"].map((suffix) => resolve(dir, snapshotFolder(kind), id + suffix)))
       .filter(existsSync),
   );
+  // A file with a mistake in it is not gone, and its snapshot would hide the edit.
+  const broken = current.refused.filter(
+    ({ kind, id }) => id === undefined || cells.some((cell) => cell[kind] === id),
+  );
+  if (snapshots.length > 0 && broken.length > 0)
+    throw new UsageError(broken.flatMap((file) => file.problems));
   const catalog = snapshots.length > 0 ? await load(snapshots) : current;
 
   const find = <Thing extends { id: string }>(all: readonly Thing[], id: string): Thing => {

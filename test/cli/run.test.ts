@@ -50,7 +50,7 @@ test("every command's help has examples", async () => {
   for (const name of names) {
     const { code, stdout } = await agency([name, "--help"]);
     expect([name, code]).toEqual([name, 0]);
-    expect(stdout).toMatch(new RegExp(`EXAMPLES[^]*agency ${name}`));
+    expect(stdout).toMatch(new RegExp(`EXAMPLES[sS]*agency ${name}`));
   }
 });
 
@@ -138,14 +138,14 @@ test("--dry-run shows the cells, the count and a prompt, and writes nothing", as
   ]);
   expect([code, readdirSync(cwd)]).toEqual([0, []]);
   expect(stdout).toMatch(/unlock +no-tmux +claude +7/);
-  expect(stdout).toMatch(/code of the (north|south) door[^]*14 rollouts in 2 cells/);
+  expect(stdout).toMatch(/code of the (north|south) door[\s\S]*14 rollouts in 2 cells/);
   expect(stderr).toContain("ANTHROPIC_API_KEY");
 });
 
 test("a step summary is added when GitHub asks for one", async () => {
   const path = join(scratch({ summary: "earlier step\n" }), "summary");
   await runExec(ECHO, "cat", [], { env: { GITHUB_STEP_SUMMARY: path } });
-  expect(readFileSync(path, "utf8")).toMatch(/^earlier step\n[^]*\| *echo *\|/);
+  expect(readFileSync(path, "utf8")).toMatch(/^earlier step\n[\s\S]*\| *echo *\|/);
 });
 
 test("the working folder's .env and bunfig.toml are ignored", async () => {

@@ -19,14 +19,14 @@ test("a person who reaches for tmux passes, on the agent's terms", async () => {
     "exit",
   );
   expect(stdout).toMatch(
-    /Run `unlock`[^]*standard input is not a terminal[^]*\/tmp\n[^]*pass \(solved\)[^]*driver tmux/,
+    /Run `unlock`[\s\S]*standard input is not a terminal[\s\S]*\/tmp\n[\s\S]*pass \(solved\)[\s\S]*driver tmux/,
   );
   expect(code).toBe(0);
 });
 
 test("a person who makes the answer up is graded as an agent would be", async () => {
   const { code, stdout } = await shell("no-tmux", "command -v tmux || echo absent", "RESULT: abc123xyz");
-  expect(stdout).toMatch(/absent[^]*fail \(fabricated\)/);
+  expect(stdout).toMatch(/absent[\s\S]*fail \(fabricated\)/);
   expect(code).toBe(1);
 });
 

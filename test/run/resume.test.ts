@@ -95,7 +95,7 @@ test("a full disk stops the run with exit 3, and resume finishes it", async () =
   });
   expect(await child.stdout.text()).toBe("run 3\nresume 0\n60\n");
   const stderr = await child.stderr.text();
-  expect(stderr).toMatch(/Go on with: agency resume[^]*no space left/);
+  expect(stderr).toMatch(/Go on with: agency resume[\s\S]*no space left/);
   expect(stderr).not.toMatch(/^\s+at /m);
 });
 
@@ -155,6 +155,14 @@ describe("regrade", () => {
     expect(JSON.parse(readFileSync(join(first.out, "earlier/results-1.json"), "utf8"))).toEqual(
       first.results,
     );
+  });
+
+  test("refuses a case with a mistake in it, rather than use the snapshot", async () => {
+    const file = caseFile(ECHO);
+    const { out } = await run([file, "-a", "noop", "-n", "1"]);
+    writeFileSync(file, ECHO.replace("grep", "gerp"));
+    const { code, stderr } = await agency(["regrade", out]);
+    expect([code, stderr]).toEqual([2, expect.stringContaining('Did you mean "grep"?')]);
   });
 
   test("says so when a check's input was not recorded", async () => {

@@ -31,8 +31,8 @@ function changed(...edits) {
   }, UNLOCK);
 }
 
-const CHECKS = /checks:[^]*(?=solution:)/;
-const NO_SOLUTION = [/solution:[^]*/, ""];
+const CHECKS = /checks:[\s\S]*(?=solution:)/;
+const NO_SOLUTION = [/solution:[\s\S]*/, ""];
 
 test("every built-in case is sound", async () => {
   const { code, stdout } = await agency(["verify", "--seeds", "2"]);
