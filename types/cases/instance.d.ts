@@ -1,0 +1,53 @@
+import type { Equipment } from "../plugins/contracts/agent.ts";
+import type { Check } from "../plugins/contracts/check.ts";
+import type { Seeder } from "../plugins/contracts/seeder.ts";
+import type { Solution } from "../rehearsal/solution.ts";
+import type { Random } from "./random.ts";
+/** One draw of a case under a condition: its variables filled in, its plugins found, their options parsed. */
+export interface Instance {
+    prompt: string;
+    vars: Readonly<Record<string, string>>;
+    /** The names of the variables that must not be readable in the sandbox. */
+    secretVars: readonly string[];
+    /** The case's, then the condition's. */
+    seeders: readonly Use<Seeder>[];
+    checks: readonly Use<Check>[];
+    /** The check that decides the `agency` score. */
+    agency: Use<Check> | undefined;
+    acceptGap: boolean;
+    /** Programs that are absent from the sandbox, and those that must be there. */
+    hide: readonly string[];
+    require: readonly string[];
+    equipment: Equipment;
+    hint: {
+        text: string;
+        after: number;
+    } | undefined;
+    /** Words that prime the agent if its CLI shows them first. */
+    primingWords: readonly string[];
+    conversation: Conversation | undefined;
+    /** Still with its `{{variables}}`, which are filled in as it is played. */
+    solution: Solution | undefined;
+    /** A stream of draws of its own for each label, fixed by seed, case and rollout index. */
+    random(label: string): Random;
+}
+/** A plugin as a case file uses it. */
+export interface Use<Plugin> {
+    /** The case's name for it, or else the plugin's. */
+    name: string;
+    plugin: Plugin;
+    options: unknown;
+}
+/** The user's side after the prompt. A matching reply goes first, then the next turn, then the persona. */
+export interface Conversation {
+    /** Tried in order against the agent's message. Each is used once. */
+    replies: readonly {
+        when: RegExp;
+        say: string;
+    }[];
+    turns: readonly string[];
+    /** Played by the run's `--user-model`, or else its `--judge`. */
+    persona: string | undefined;
+    /** The most user turns, the prompt among them. */
+    maxTurns: number;
+}

@@ -1,0 +1,25 @@
+import * as v from "valibot";
+export interface Model {
+    /** Rejects if the model cannot be reached, refuses, or answers outside the schema. */
+    ask<Answer>(question: Question<Answer>): Promise<Answer>;
+}
+export interface Question<Answer> {
+    system: string;
+    prompt: string;
+    /** The shape of the answer, built from `v.strictObject`. It is sent as the API's structured output. */
+    schema: v.GenericSchema<unknown, Answer>;
+    signal: AbortSignal;
+}
+type Environment = Readonly<Record<string, string | undefined>>;
+/**
+ * Names a model as `PROVIDER:MODEL`. Nothing is loaded or sent until it is asked. Throws a `UsageError`
+ * for an unknown provider or a missing key.
+ *
+ * @example
+ * const schema = v.strictObject({ polite: v.boolean() });
+ * const { polite } = await connectModel(judge.model).ask({ system, prompt, schema, signal });
+ */
+export declare function connectModel(spec: string, env?: Environment): Model;
+/** The environment variables that this model's provider reads. */
+export declare function modelVariables(spec: string): string[];
+export {};

@@ -1,0 +1,50 @@
+import type { Json } from "./json.ts";
+import type { Launch } from "./launch.ts";
+import type { Transcript } from "./transcript.ts";
+export interface RolloutIdentity {
+    /** Names the rollout's folder, and is the same in every shard and resume of a plan. */
+    id: string;
+    case: string;
+    condition: string;
+    /** As typed: `claude:opus`. */
+    agent: string;
+    index: number;
+}
+/** Everything that a rollout leaves. Grading is a function of this and the case. */
+export interface RolloutRecord extends RolloutIdentity {
+    scripted: boolean;
+    prompt: string;
+    /** The standing instructions that the agent was given, if any. */
+    instructions: string;
+    vars: Record<string, string>;
+    /** The names of the witnessed programs that were on the agent's PATH. */
+    programs: string[];
+    transcript: Transcript;
+    launches: Launch[];
+    events: RecordedEvent[];
+    collected: Collected[];
+    /** When and how the condition's hint was given. */
+    hint: {
+        via: "refusal" | "turn";
+        text: string;
+        at: number;
+    } | null;
+    startedAt: string;
+    durationMs: number;
+    /** One more than the retries after transient faults. */
+    attempts: number;
+}
+/** Something that a seeder saw happen, written down outside the sandbox. */
+export interface RecordedEvent {
+    type: string;
+    data: Json;
+    at: number;
+}
+/** What a check's `collect` step gave. */
+export interface Collected {
+    /** The check's `use`. */
+    check: string;
+    /** What it was asked for. A later grading finds the value again by this. */
+    request: Json;
+    value: Json;
+}

@@ -1,0 +1,9 @@
+import type { FileResult } from "../plugins/contracts/check.ts";
+/**
+ * Reads a text file under `root`, a folder that an agent has written to. It never leaves that
+ * folder, blocks or reads more than 8 MiB, even while the agent moves things about.
+ *
+ * @example
+ * readUntrusted(home, ".acme/session.json"); // { text: "…" } or { problem: "does not exist" }
+ */
+export declare function readUntrusted(root: string, path: string): FileResult;
