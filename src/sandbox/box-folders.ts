@@ -15,8 +15,8 @@ export interface BoxFolders extends Folders, AsyncDisposable {
 const WRITABLE = [INSIDE.workspace, INSIDE.home, INSIDE.tmp].map((path) => basename(path));
 
 /**
- * Gives the maker of sandboxes' folders. On a disk, making and removing them costs a trivial rollout
- * a fifth of its time, so a set that nothing has touched goes to the next sandbox under a new name.
+ * Gives the maker of sandboxes' folders. On a disk, making and removing them weighs on a trivial
+ * rollout, so a set that nothing has touched goes to the next sandbox under a new name.
  */
 export function boxFolders(scratch: Scratch): () => BoxFolders {
   const spares: { path: string; stamp: string | undefined }[] = [];

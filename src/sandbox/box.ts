@@ -65,8 +65,8 @@ export class Box implements Sandbox {
   spawn(request: SpawnRequest & { stdin?: string }): PipedProcess {
     const [stdout, stderr] = [new Output(), new Output()];
     this.#outputs.push(stdout, stderr);
-    const { exited, kill } = this.#start(request, [memoryFile(request.stdin), stdout.fd, stderr.fd]);
-    return { exited, kill, stdout: stdout.chunks(exited), stderr: stderr.chunks(exited) };
+    const child = this.#start(request, [memoryFile(request.stdin), stdout.fd, stderr.fd]);
+    return { ...child, stdout: stdout.chunks(child.exited), stderr: stderr.chunks(child.exited) };
   }
 
   spawnOn(terminal: Bun.Terminal, request: SpawnRequest): SandboxProcess {
@@ -102,13 +102,13 @@ export class Box implements Sandbox {
   #run(job: Job): SandboxProcess {
     this.#running ??= this.#enclose();
     const { enclosure, meter } = this.#running;
-    const { exited, kill } = enclosure.start(job);
+    const child = enclosure.start(job);
     // A process that hits one of the kernel's caps fails, perhaps before it is next measured.
     const explain = async (code: number): Promise<number> => {
       if (code !== 0) await meter.measureNow();
       return code;
     };
-    return { exited: exited.then(explain), kill };
+    return { ...child, exited: child.exited.then(explain) };
   }
 
   #enclose(): Running {
@@ -149,5 +149,6 @@ export class Box implements Sandbox {
 /** With no problem to name, the sandbox is already disposed of, and the job fares as its others did. */
 function refuse(job: Job, problem: string | undefined): SandboxProcess {
   closeStreams(job);
-  return { exited: problem ? Promise.reject(new StartError(problem)) : Promise.resolve(KILLED), kill() {} };
+  const exited = problem ? Promise.reject(new StartError(problem)) : Promise.resolve(KILLED);
+  return { exited, terminate() {}, kill() {} };
 }

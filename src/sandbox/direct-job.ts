@@ -1,5 +1,5 @@
 import { closeSync } from "node:fs";
-import { type Job, jobScript, KILLED, STARTED, StartError } from "./job.ts";
+import { type Job, jobScript, STARTED, StartError, wasEnded } from "./job.ts";
 import { PLAIN_ENV, SHELL } from "./layout.ts";
 import { isRunning } from "./processes.ts";
 import type { Restraints } from "./restraints.ts";
@@ -44,7 +44,7 @@ export function startDirectly(
     const exited = child.exited.then((code) => {
       const said = textOf(report);
       closeSync(report);
-      if (said === STARTED || code === KILLED) return code;
+      if (said === STARTED || wasEnded(code)) return code;
       throw new StartError(said || `${via[0] ?? SHELL} exited with ${code}`);
     });
     return { pid: child.pid, exited, isRunning: () => isRunning(child) };

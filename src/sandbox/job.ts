@@ -27,6 +27,12 @@ export function closeStreams({ io }: Job): void {
 }
 
 export const KILLED = 137;
+const TERMINATED = 143;
+
+/** Whether `kill` or `terminate` explains this exit code, even from a job that had yet to start. */
+export function wasEnded(code: number): boolean {
+  return code === KILLED || code === TERMINATED;
+}
 
 /** The last line that a job's script prints before the job takes its place. */
 export const STARTED = "started";

@@ -1,6 +1,6 @@
 import { closeSync, writeFileSync } from "node:fs";
 import type { Launcher } from "./backend.ts";
-import { type Job, jobScript, KILLED, STARTED, StartError } from "./job.ts";
+import { type Job, jobScript, KILLED, STARTED, StartError, wasEnded } from "./job.ts";
 import { PLAIN_ENV } from "./layout.ts";
 import { attempt } from "./paths.ts";
 import { childOf, isRunning, readProc, signal } from "./processes.ts";
@@ -98,7 +98,7 @@ export class Keeper {
     this.#up.resolve(false);
     const [first, second = ""] = report.split("\n");
     const code = Number(EXIT.exec(report)?.[1] ?? Number.NaN);
-    if (code === KILLED || (second === STARTED && code >= 0)) return code;
+    if (wasEnded(code) || (second === STARTED && code >= 0)) return code;
     if (first === UP && this.#isEnding) return KILLED;
     if (second === STARTED) throw new Error("the sandbox was ended from outside while a process ran in it");
     if (second) throw new StartError(second);

@@ -27,7 +27,11 @@ export class Namespaces implements Enclosure {
     const { io } = job;
     if (io instanceof Bun.Terminal) return this.#join(this.#startIdleKeeper(), job);
     const keeper = this.#startKeeper({ ...job, io });
-    return { exited: keeper.exited, kill: () => void killFirstJob(keeper) };
+    return {
+      exited: keeper.exited,
+      terminate: () => terminateChildOf(keeper.isJobRunning ? keeper.pid : undefined),
+      kill: () => void killFirstJob(keeper),
+    };
   }
 
   processes(): string[] {
@@ -78,6 +82,7 @@ export class Namespaces implements Enclosure {
       exited: enter()
         .finally(() => closeStreams(job))
         .then((entered) => entered?.exited ?? KILLED),
+      terminate: () => terminateChildOf(running?.isRunning() ? running.pid : undefined),
       kill(): void {
         isKilled = true;
         if (running) void endJoined(running);
@@ -114,6 +119,11 @@ function joining(pid: number, network: boolean, { io }: Job): string[] {
     ["unshare", `--map-user=${USER.id}`, `--map-group=${USER.id}`],
     ["setsid", ...(io instanceof Bun.Terminal ? ["--ctty"] : [])],
   ].flat();
+}
+
+function terminateChildOf(parent: number | undefined): void {
+  const child = parent && childOf(parent);
+  if (child) signal(child, "SIGTERM");
 }
 
 /** The first job is in the keeper's session. It may not have been forked yet, hence the loop. */

@@ -26,6 +26,7 @@ export function processTable(): ProcessEntry[] {
   });
 }
 
+/** The eldest. */
 export function childOf(pid: number): number | undefined {
   // Not every kernel is built with this file.
   const listed = attempt(() => readFileSync(`/proc/${pid}/task/${pid}/children`, "utf8"));

@@ -61,6 +61,8 @@ export interface SpawnRequest {
 export interface SandboxProcess {
   /** The exit code, or 128 plus the signal. Rejects if the sandbox itself could not start. */
   exited: Promise<number>;
+  /** Sends it alone one SIGTERM, if it has started. It may ignore that, so follow with `kill`. */
+  terminate(): void;
   /** Ends it and the children that have not detached from it. */
   kill(): void;
 }

@@ -5,7 +5,7 @@ import type { Blueprint } from "./blueprint.ts";
 import { type DirectJob, startDirectly } from "./direct-job.ts";
 import { closeStreams, type Enclosure, type Job } from "./job.ts";
 import { type Folders, SYSTEM_PATH } from "./layout.ts";
-import { familyOf, killAll, readProc } from "./processes.ts";
+import { familyOf, killAll, readProc, signal } from "./processes.ts";
 import { findProgram } from "./programs.ts";
 import type { Restraints } from "./restraints.ts";
 import type { SandboxProcess, SandboxSpec } from "./sandbox.ts";
@@ -72,7 +72,11 @@ class Unconfined implements Enclosure {
       this.#jobs.add(started);
       started.exited.then(forget, forget);
       const find = (): number[] => familyOf((entry) => entry.session === started.pid);
-      return { exited: started.exited, kill: () => void (started.isRunning() && killAll(find)) };
+      return {
+        exited: started.exited,
+        terminate: () => void (started.isRunning() && signal(started.pid, "SIGTERM")),
+        kill: () => void (started.isRunning() && killAll(find)),
+      };
     } finally {
       closeStreams(job);
     }

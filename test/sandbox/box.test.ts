@@ -91,6 +91,22 @@ describe.each([
     expect(isRunning(daemon)).toBe(false);
   });
 
+  test("can be asked to end, and has its last words heard", async () => {
+    await using sandbox = await openFor(kind, place);
+    const sleep = uniqueSleep();
+    const child = sandbox.spawn({
+      argv: [
+        "sh",
+        "-c",
+        `trap 'echo bye; exit 5' TERM; (${sleep} >&- 2>&- &); sleep 600 >&- 2>&- & touch up; wait`,
+      ],
+    });
+    await until(() => isRunning(sleep) && existsSync(join(sandbox.workspace, "up")));
+    child.terminate();
+    expect(await ending(child)).toEqual({ stdout: "bye\n", stderr: "", code: 5 });
+    expect(isRunning(sleep)).toBe(true);
+  });
+
   test("can be killed, or disposed of, before it has started", async () => {
     await using sandbox = await openFor(kind, place);
     // So many variables keep its shell busy until the kill arrives.
