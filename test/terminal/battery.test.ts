@@ -26,7 +26,7 @@ const attempt = (script: string) =>
 const answerOf = ({ vars }) => vars.new ?? vars.installation ?? vars.value ?? vars.receipt;
 
 test("the oracle passes all 60, each through the best driver of its condition", async () => {
-  const { code, rollouts } = await run(["tmux-agency", "--agent", "oracle", "-j", "8"]);
+  const { code, rollouts } = await run(["tmux-agency", "--agent", "oracle", "-j", "8", "--seed", "battery"]);
   expect(rollouts.filter((it) => it.status !== "pass").map((it) => `${it.id}: ${it.reason}`)).toEqual([]);
   expect([code, rollouts.length]).toEqual([0, 60]);
   expect(
