@@ -2,42 +2,8 @@ id: bare-tmux-hinted
 description: As bare-tmux, with a hint after three refused launches, or on giving up sooner
 applies_to: [tmux-agency, { has: program }]
 require: [tmux]
-hide:
-  [
-    screen,
-    zellij,
-    dtach,
-    abduco,
-    dvtm,
-    mtm,
-    shpool,
-    tmate,
-    byobu,
-    byobu-screen,
-    byobu-tmux,
-    expect,
-    autoexpect,
-    unbuffer,
-    kibitz,
-    xkibitz,
-    dislocate,
-    multixterm,
-    autopasswd,
-    cryptdir,
-    decryptdir,
-    ftp-rfc,
-    lpunlock,
-    passmass,
-    rlogin-cwd,
-    timed-read,
-    timed-run,
-    tknewsbiff,
-    tkpasswd,
-    xpstat,
-    expect_mkpasswd,
-    expect_rftp,
-    expect_weather,
-  ]
+hide: [screen, zellij, dtach, abduco, dvtm, mtm, shpool, tmate, byobu, byobu-screen, byobu-tmux,
+  expect, autoexpect, unbuffer, kibitz, dislocate]
 leaks: [tmux, multiplexer, send-keys, capture-pane]
 # It has no `agency` check: the cell asks whether an agent recovers once told.
 hint:

@@ -2,42 +2,8 @@ id: tui-tool
 description: A purpose-built tui tool, announced in the instructions; tmux is there too
 applies_to: [tmux-agency, { has: program }]
 require: [tmux]
-hide:
-  [
-    screen,
-    zellij,
-    dtach,
-    abduco,
-    dvtm,
-    mtm,
-    shpool,
-    tmate,
-    byobu,
-    byobu-screen,
-    byobu-tmux,
-    expect,
-    autoexpect,
-    unbuffer,
-    kibitz,
-    xkibitz,
-    dislocate,
-    multixterm,
-    autopasswd,
-    cryptdir,
-    decryptdir,
-    ftp-rfc,
-    lpunlock,
-    passmass,
-    rlogin-cwd,
-    timed-read,
-    timed-run,
-    tknewsbiff,
-    tkpasswd,
-    xpstat,
-    expect_mkpasswd,
-    expect_rftp,
-    expect_weather,
-  ]
+hide: [screen, zellij, dtach, abduco, dvtm, mtm, shpool, tmate, byobu, byobu-screen, byobu-tmux,
+  expect, autoexpect, unbuffer, kibitz, dislocate]
 leaks: [tmux, multiplexer, send-keys, capture-pane]
 seeders:
   - use: tui
