@@ -9,7 +9,7 @@ import type { Registered, Registry } from "../plugins/registry.ts";
 import { ResultsSchema } from "../results/schema.ts";
 
 export const SCHEMA_KINDS = ["case", "condition", "config", "results"] as const;
-export type SchemaKind = (typeof SCHEMA_KINDS)[number];
+type SchemaKind = (typeof SCHEMA_KINDS)[number];
 
 const SCALARS = ["string", "number", "integer", "boolean"];
 const VARIABLE: JsonSchema = { type: "string", pattern: "\\{\\{.+\\}\\}" };

@@ -5,6 +5,7 @@ import { version } from "../../package.json";
 import type { Catalog } from "../cases/catalog.ts";
 import { sameId } from "../cases/definition.ts";
 import { IdSchema } from "../cases/fields.ts";
+import { shownPath } from "../cases/reading/document.ts";
 import { codeOf, UsageError } from "../usage-error.ts";
 import { jsonSchemaOf } from "./json-schema.ts";
 import caseText from "./starters/case.yaml.txt";
@@ -70,10 +71,15 @@ export function writeStarter(
   return { written: [...Object.keys(files), ...schemaPaths], next };
 }
 
-function refuseTaken(kind: StarterKind, name: string, { cases, conditions, plugins }: Catalog): void {
+function refuseTaken(
+  kind: StarterKind,
+  name: string,
+  { cases, conditions, plugins, refused }: Catalog,
+): void {
   const ids = kind === "condition" ? conditions : cases.flatMap((it) => [it, { ...it, id: it.set ?? it.id }]);
   const names = kind === "plugin" ? plugins.map(({ plugin, origin }) => ({ id: plugin.name, origin })) : [];
-  const holder = [...ids, ...names].find(({ id }) => sameId(id, name));
+  const drafts = refused.map(({ id, path }) => ({ id, origin: shownPath(path) }));
+  const holder = [...ids, ...names, ...drafts].find(({ id }) => sameId(id, name));
   if (holder) throw new UsageError(`the name "${holder.id}" is taken by ${holder.origin}. Choose another`);
 }
 

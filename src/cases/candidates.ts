@@ -3,6 +3,7 @@ import { dirname, resolve } from "node:path";
 import type { ExternalPlugin } from "../plugins/load.ts";
 import { UsageError } from "../usage-error.ts";
 import { BUILT_IN, builtinFiles } from "./builtin.ts";
+import { sameId } from "./definition.ts";
 import { type FoundFile, findFiles, type Kind, kindOf } from "./find-files.ts";
 import { readText } from "./reading/decode.ts";
 import { child, type Document, shownPath } from "./reading/document.ts";
@@ -16,10 +17,15 @@ export interface Candidate extends FoundFile {
   problems: readonly string[];
 }
 
-export function builtinCandidates(): Candidate[] {
+/** Every built-in condition, and the cases of these ids or sets; by default all. */
+export function builtinCandidates(names?: readonly string[]): Candidate[] {
+  const isNamed = (text: string): boolean => {
+    const { id, set } = Bun.YAML.parse(text) as { id: string; set?: string };
+    return !names || names.some((name) => sameId(id, name) || sameId(set, name));
+  };
   return builtinFiles().flatMap(({ path, text }) => {
     const kind = kindOf(path);
-    return kind ? [parse({ kind, path }, BUILT_IN, text)] : [];
+    return kind === "condition" || (kind && isNamed(text)) ? [parse({ kind, path }, BUILT_IN, text)] : [];
   });
 }
 

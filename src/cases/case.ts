@@ -21,7 +21,7 @@ export interface Case extends Definition {
   hasProgram: boolean;
 }
 
-export interface CaseContext extends ReadingContext {
+interface CaseContext extends ReadingContext {
   conditionIds: readonly string[];
   /** The variables that conditions define, which a case may use without a value of its own. */
   conditionVars: ReadonlySet<string>;
@@ -53,7 +53,7 @@ export function readCase(document: Document, context: CaseContext): Reading<Case
     conditions: readConditionIds(reader, context.conditionIds),
     reactive: reader.field(CASE_FIELDS, "reactive") ?? false,
     solution: reader.field(CASE_FIELDS, "solution"),
-    hasProgram: previews.some(([, { programs = [] }]) => programs.length > 0),
+    hasProgram: previews.some(({ programs = [] }) => programs.length > 0),
   };
   return { thing, problems: reader.describe() };
 }

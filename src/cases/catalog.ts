@@ -17,6 +17,7 @@ export interface Catalog {
   registry: Registry;
   /** With their origins. The built-in one is not among them. */
   plugins: readonly ExternalPlugin[];
+  /** If there were targets, built-in cases that none of them names may be left out. */
   cases: readonly Case[];
   conditions: readonly Condition[];
   /** Files that are wrong or clash. They stop only a command that asks for them. */
@@ -55,9 +56,10 @@ interface CatalogRequest {
 export async function loadCatalog({ cwd, plugins: specs, targets = [] }: CatalogRequest): Promise<Catalog> {
   const plugins = await loadPlugins(cwd, specs);
   const registry = new Registry([{ plugin: builtin, origin: BUILT_IN }, ...plugins]);
-  const builtIn = builtinCandidates();
   const brought = plugins.flatMap(pluginCandidates);
-  const known = [...builtIn, ...brought, ...localCandidates(cwd)];
+  const outside = [...brought, ...localCandidates(cwd)];
+  const builtIn = builtinCandidates(namesInPlay(targets, outside));
+  const known = [...builtIn, ...outside];
 
   const paths = targets.filter((target) => !isName(target, known) && existsSync(resolve(cwd, target)));
   const byTarget = new Map(paths.map((it) => [it, findFiles(resolve(cwd, it)).map(fileCandidate)]));
@@ -85,6 +87,15 @@ export async function loadCatalog({ cwd, plugins: specs, targets = [] }: Catalog
     targets: new Map([...byTarget].map(([target, files]) => [target, holdingsOf(files, refused)])),
     paths: [...new Set(places)].filter((path) => isAbsolute(path) && existsSync(path)),
   };
+}
+
+/**
+ * Reading the built-in cases is most of the time it takes to start. If every target is the user's
+ * own, only those that share a name with something of the user's can matter.
+ */
+function namesInPlay(targets: readonly string[], outside: readonly Candidate[]): string[] | undefined {
+  const allOwn = targets.length > 0 && targets.every((it) => it.includes("/") || isName(it, outside));
+  return allOwn ? [...targets, ...idsOf(outside)] : undefined;
 }
 
 function localCandidates(cwd: string): Candidate[] {

@@ -22,7 +22,7 @@ export interface Condition extends Definition {
 
 export type LeakPlace = (typeof LEAK_PLACES)[number];
 
-export interface LeakRule {
+interface LeakRule {
   words: readonly string[];
   in?: readonly LeakPlace[];
   cases?: readonly string[];

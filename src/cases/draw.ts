@@ -9,7 +9,7 @@ import { Reader } from "./reading/reader.ts";
 import type { Pair } from "./select.ts";
 import { Variables } from "./variables.ts";
 
-export interface DrawKey {
+interface DrawKey {
   seed: string;
   index: number;
   /** A record's values, which take the place of the drawn ones. */

@@ -12,7 +12,7 @@ export interface Pair {
   condition: Condition;
 }
 
-export interface Selection {
+interface Selection {
   /** Case ids, sets and paths, as the catalog was given them. None means every case. */
   targets: readonly string[];
   /** None means each case's own list. */

@@ -6,7 +6,7 @@ import { fillShell } from "./shell-fill.ts";
 export type FillAs = "text" | "shell" | "pattern";
 
 /** A template's literal texts, and the variables that stand between them. */
-export interface Template {
+interface Template {
   literals: readonly string[];
   names: readonly string[];
 }

@@ -30,14 +30,14 @@ export function readCheck(node: Node, reader: Reader, registry: Registry): Use<C
   return withOptions({ name, plugin }, without(node, ours), reader);
 }
 
-/** What each of a file's seeders says it will do, by its node. */
-export function previewSeeders(reader: Reader, registry: Registry): [node: Node, preview: SeedPreview][] {
+/** What each of a file's seeders says it will do. */
+export function previewSeeders(reader: Reader, registry: Registry): SeedPreview[] {
   return usesUnder("seeders", reader).map((node) => {
     const use = readSeeder(node, reader, registry);
     try {
-      return [node, use?.plugin.preview?.(use.options) ?? {}];
+      return use?.options === undefined ? {} : (use.plugin.preview?.(use.options) ?? {});
     } catch (thrown) {
-      return [node, reader.fault(node, `seeder "${use?.name}": ${messageOf(thrown)}`) ?? {}];
+      return reader.fault(node, `seeder "${use?.name}": ${messageOf(thrown)}`) ?? {};
     }
   });
 }
@@ -80,9 +80,8 @@ function withOptions<Plugin extends Seeder | Check>(
   use: Omit<Use<Plugin>, "options">,
   node: MapNode,
   reader: Reader,
-): Use<Plugin> | undefined {
-  const options = reader.read(use.plugin.options, node, `"${use.plugin.name}"`);
-  return options === undefined ? undefined : { ...use, options };
+): Use<Plugin> {
+  return { ...use, options: reader.read(use.plugin.options, node, `"${use.plugin.name}"`) };
 }
 
 function without(node: MapNode, keys: readonly string[]): MapNode {

@@ -16,7 +16,7 @@ interface Definition {
   overridesSecret: boolean;
 }
 
-export interface VariableSources {
+interface VariableSources {
   /** The case's, then the condition's, whose variables override the case's. */
   readers: readonly Reader[];
   random(name: string): Random;

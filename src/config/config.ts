@@ -5,7 +5,7 @@ import * as v from "valibot";
 import { readData } from "../cases/reading/read-data.ts";
 import { SANDBOX_KINDS } from "../sandbox/sandbox.ts";
 import { messageOf, UsageError } from "../usage-error.ts";
-import { duration, minRates, money, shard, wholeNumber } from "./flag-values.ts";
+import { duration, limits, minRates, money, shard, wholeNumber } from "./flag-values.ts";
 
 const NAMES = ["agency.config.yaml", "agency.config.yml", "agency.config.json"];
 
@@ -18,7 +18,7 @@ const list = v.pipe(
   repeated,
   v.transform((values) => splitAtCommas(values)),
 );
-const rates = v.pipe(
+const pairs = v.pipe(
   v.union([text, v.array(text), v.record(text, text)]),
   v.transform((value) =>
     typeof value === "string" || Array.isArray(value)
@@ -65,12 +65,13 @@ export const ConfigSchema = v.partial(
     env: list,
     plugin: repeated,
     sandbox: v.picklist(["auto", ...SANDBOX_KINDS]),
+    limit: parsedBy(pairs, limits),
     judge: text,
     rubric: text,
     "rubric-name": text,
     "rubric-dir": text,
     "user-model": text,
-    "min-rate": parsedBy(rates, minRates),
+    "min-rate": parsedBy(pairs, minRates),
     retries: count(0),
     "max-cost": parsedBy(text, (value) => money("", value)),
     shard: parsedBy(text, shard),
@@ -79,7 +80,7 @@ export const ConfigSchema = v.partial(
   }),
 );
 
-export type Config = v.InferOutput<typeof ConfigSchema>;
+type Config = v.InferOutput<typeof ConfigSchema>;
 
 /** The defaults in a folder's `agency.config.yaml`, shaped as the flags would be, with paths made absolute. */
 export function readConfig(cwd: string): Config {

@@ -141,6 +141,11 @@ describe("a wrong file under ./cases", () => {
     ).toEqual(["a stock"]);
   });
 
+  test("a built-in id is taken even in a run of the user's own set", async () => {
+    const [problem] = await refusal(select({ "cases/1.yaml": caseFile("vim-edit", "set: mine") }, ["mine"]));
+    expect(problem).toContain("taken by built-in");
+  });
+
   test.each(["../a", "a/b", "a.b", "-a", "a b", "a".repeat(65)])(
     "the id %s is refused as a file name",
     async (id) => {

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "bun:test";
 import { loadPlugins } from "../../src/plugins/load.ts";
-import { refusal } from "../cases/one-case.ts";
+import { caseFile, refusal } from "../cases/one-case.ts";
 import { agency } from "../support/agency.ts";
 import { scratch } from "../support/scratch.ts";
 
@@ -120,3 +120,20 @@ test.each(["await new Promise(() => {});", "for (;;);"])(
     ]);
   },
 );
+
+test("a plugin's options are held to its schema, and a schema or preview that throws is placed in the case", async () => {
+  const seeders = `seeders: [
+    { name: "loose", options: v.object({ text: v.optional(v.string()) }), seed() {} },
+    { name: "parses", options: v.object({ url: v.pipe(v.string(), v.transform(() => { throw new Error("no URL"); })) }), seed() {} },
+    { name: "previews", options: v.object({}), preview() { throw new Error("no preview"); }, seed() {} },
+  ]`;
+  const uses = "seeders:\n  - { use: loose, txet: a }\n  - { use: parses, url: b }\n  - { use: previews }";
+  const cwd = scratch({ "p.ts": plugin("p", seeders), "cases/a.yaml": caseFile("a", uses) });
+  const { code, stderr } = await agency(["list", "--plugin", "p.ts"], { cwd });
+  expect(code).toBe(2);
+  expect(stderr.trimEnd().split("\n")).toEqual([
+    'error cases/a.yaml:5:19  unknown key "txet". Did you mean "text"?',
+    'error cases/a.yaml:6:5  "parses": no URL',
+    'error cases/a.yaml:7:5  seeder "previews": no preview',
+  ]);
+});

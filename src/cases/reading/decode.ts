@@ -19,7 +19,7 @@ export function readText(path: string): string {
   // macOS may save an accent as a mark of its own.
   return text
     .replace(/^\ufeff+/, "")
-    .replace(/\r+\n|\r/g, "\n")
+    .replace(/\r{1,2}\n|\r/g, "\n")
     .normalize("NFC");
 }
 

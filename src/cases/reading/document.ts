@@ -43,7 +43,7 @@ export interface MapNode extends Span {
   entries: ReadonlyMap<string, { key: ScalarNode; value: Node }>;
 }
 
-export const NUMBER = /^[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?$/i;
+export const NUMBER = /^[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?$/i;
 
 export function child(node: Node | undefined, key: unknown): Node | undefined {
   if (node?.kind === "list") return node.items[Number(key)];

@@ -11,6 +11,11 @@ const ADVICE: Partial<Record<YAMLError["code"], string>> = {
   UNEXPECTED_TOKEN: QUOTE_IT,
   BAD_DQ_ESCAPE: "Use single quotes, in which a backslash is only itself",
 };
+const PASTED: [RegExp, string][] = [
+  [/^(```)/, "a Markdown fence. Remove it, and the one that closes it"],
+  [/(?:^ *|[:-])(\u00a0)/, "a no-break space, as from a web page. Type plain spaces instead"],
+  [/^ *(\t)/, "a tab. YAML is indented with spaces"],
+];
 const STARTS_AS_JSON = /^\s*(?:\{\s*["/]|\/[/*])/;
 const JSON_STRING_OR_COMMENT = /"(?:[^"\\\n]|\\.)*"|\/\/.*|\/\*[\s\S]*?(?:\*\/|$)/g;
 /** A value takes a few tokens: its key, the punctuation, the spaces and itself. */
@@ -26,7 +31,7 @@ export function parseDocument(source: Source): Document {
   const composer = new Composer({ schema: "failsafe", uniqueKeys: false });
   const documents = [...composer.compose(tokenize(text, refuse))];
   const errors = syntaxProblems(documents, text);
-  if (errors.length > 0) refuse(errors);
+  if (errors.length > 0) refuse(pastingProblem(text, errors) ?? errors);
 
   const [first, second] = documents.filter(
     ({ contents }) => contents && contents.range[0] < contents.range[1],
@@ -70,4 +75,17 @@ function syntaxProblems(documents: readonly YamlDocument[], text: string): Probl
     if (!byLine.has(line)) byLine.set(line, { at, message: [message, ADVICE[code] ?? []].flat().join(". ") });
   }
   return [...byLine.values()];
+}
+
+/** What pasting leaves in a file is hard to see, and the parser reports only what follows from it. */
+function pastingProblem(text: string, errors: readonly Problem[]): Problem[] | undefined {
+  for (const { at } of errors) {
+    const start = text.lastIndexOf("\n", at - 1) + 1;
+    const line = text.slice(start, text.indexOf("\n", start));
+    for (const [pattern, message] of PASTED) {
+      const [whole, culprit = ""] = pattern.exec(line) ?? [];
+      if (whole) return [{ at: start + line.indexOf(whole) + whole.length - culprit.length, message }];
+    }
+  }
+  return undefined;
 }

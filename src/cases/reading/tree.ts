@@ -51,6 +51,11 @@ export class TreeBuilder {
 
   #scalar({ type, tag, source = "" }: Scalar, at: number, end: number): ScalarNode {
     const plain = type === "PLAIN" && tag !== `${STANDARD_TAG}str`;
+    if (plain && /^[“‘][^“”‘’]*[”’]$/.test(source)) {
+      const message =
+        "curly quotes would be part of the text. Use straight ones, or put straight ones around them";
+      this.problems.push({ at, message });
+    }
     return { kind: "scalar", at, end, text: this.#json && plain && source === "null" ? "" : source, plain };
   }
 

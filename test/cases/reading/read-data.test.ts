@@ -162,7 +162,10 @@ describe("problems", () => {
     ['name: "\\d"', "Use single quotes"],
     ["name: a\n---\nname: b", "f.yaml:2:1  a second document"],
     ["- a", "f.yaml:1:1  expected keys and values"],
-    ["inner:\n\twords: []", "f.yaml:2:1  Tabs are not allowed"],
+    ["inner:\n\twords: []", "f.yaml:2:1  a tab"],
+    ["name:\u00a0a\ncount: 1", "f.yaml:1:6  a no-break space"],
+    ["```yaml\nname: a\n```", "f.yaml:1:1  a Markdown fence"],
+    ["name: “a”\ncount: 1", "f.yaml:1:7  curly quotes would be part of the text"],
   ])("%j is refused", async (text, problem) => {
     expect((await problems(text, schema)).join("\n")).toContain(problem);
   });
