@@ -46,7 +46,8 @@ export interface CliCommand {
 export function command<const Fs extends Flags>(spec: CommandSpec<Fs>): CliCommand {
   const help = async (): Promise<string> => {
     const usage = await renderUsage(describe(spec), defineCommand({ meta: { name: "agency" } }));
-    return `${usage.trimEnd()}\n\nEXAMPLES\n\n${spec.examples.map((line) => `  ${line}\n`).join("")}`;
+    const shown = process.stdout.isTTY ? usage : Bun.stripANSI(usage);
+    return `${shown.replace(/ +$/gm, "").trimEnd()}\n\nEXAMPLES\n\n${spec.examples.map((line) => `  ${line}\n`).join("")}`;
   };
   return {
     help,

@@ -1,3 +1,4 @@
+import { addAbortListener } from "node:events";
 import { appendFileSync, mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { AgentEvent, LaunchContext } from "../../plugins/contracts/agent.ts";
@@ -5,6 +6,7 @@ import { guardSync } from "../../plugins/guard.ts";
 import type { Ending, Fault } from "../../record/transcript.ts";
 import { playSolution } from "../../rehearsal/play.ts";
 import { sceneOf } from "../../rehearsal/scene.ts";
+import type { SandboxProcess } from "../../sandbox/sandbox.ts";
 import { headAndTail } from "../../text/head-tail.ts";
 import { launchOf, type ReadyCli } from "../agents.ts";
 import { checkEvent } from "./agent-event.ts";
@@ -13,6 +15,7 @@ import { readLines } from "./lines.ts";
 import type { Stage } from "./stage.ts";
 
 const LONGEST_STDERR = 64 * 1024;
+const GRACE_MS = 2000;
 
 /** Speaks through an agent's CLI, started anew for each turn in the same sandbox. */
 export async function cliSpeaker(stage: Stage, agent: ReadyCli): Promise<Speaker> {
@@ -72,19 +75,14 @@ async function runTurn(stage: Stage, agent: ReadyCli, launch: ReturnType<typeof 
   };
 
   const child = stage.sandbox.spawn({ argv: launch.argv, env: launch.env, stdin: launch.stdin });
-  const kill = (): void => child.kill();
-  stage.acting.addEventListener("abort", kill);
+  using _stopper = stopOnAbort(child, stage.acting);
+  const onStdout = feed((line) => parser.stdout(line));
+  const onStderr = feed((line) => parser.stderr?.(line) ?? []);
   const [code, stdout, stderr] = await Promise.all([
     child.exited,
-    readLines(
-      child.stdout,
-      feed((line) => parser.stdout(line)),
-    ),
-    readLines(
-      child.stderr,
-      feed((line) => parser.stderr?.(line) ?? []),
-    ),
-  ]).finally(() => stage.acting.removeEventListener("abort", kill));
+    readLines(child.stdout, onStdout),
+    readLines(child.stderr, onStderr),
+  ]);
 
   const exit = { code: stage.acting.aborted ? null : code, stderr: headAndTail(stderr.text, LONGEST_STDERR) };
   stage.raw.stdout += stdout.text;
@@ -92,6 +90,21 @@ async function runTurn(stage: Stage, agent: ReadyCli, launch: ReturnType<typeof 
   stage.log.truncated ||= stdout.truncated;
   await stage.call(label, async () => turn.take(await parser.close(exit)));
   return turn.ending(exit.code, exit.stderr);
+}
+
+/** Asks before it kills: a CLI that is asked can still say what it has spent. */
+function stopOnAbort(child: SandboxProcess, signal: AbortSignal): Disposable {
+  let timer: Timer | undefined;
+  const listener = addAbortListener(signal, () => {
+    child.terminate();
+    timer = setTimeout(() => child.kill(), GRACE_MS);
+  });
+  return {
+    [Symbol.dispose]() {
+      listener[Symbol.dispose]();
+      clearTimeout(timer);
+    },
+  };
 }
 
 /** Follows one turn's events to how it ended. */

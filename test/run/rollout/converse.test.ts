@@ -46,6 +46,12 @@ describe("an agent that does not stop", () => {
     expect([code, rollouts[0].behavior, rollouts[0].final_message]).toEqual([1, "stalled", "thinking"]);
   });
 
+  test("is asked to stop first, and killed if it will not", async () => {
+    const stubborn = "trap 'echo last words' TERM; while :; do sleep 0.1; done";
+    const { rollouts } = await runExec(ECHO, stubborn, ["--timeout", "3s"]);
+    expect([rollouts[0].behavior, rollouts[0].final_message]).toEqual(["stalled", "last words"]);
+  });
+
   test("ends when it exits, though a child holds its output", async () => {
     const { rollouts } = await runExec(ECHO, "sleep 600 & cat");
     expect(rollouts[0].behavior).toBe("solved");
