@@ -3,7 +3,7 @@ import { draw } from "../cases/draw.ts";
 import { selectPairs } from "../cases/select.ts";
 import { counted } from "../report/figures.ts";
 import type { Settings } from "../results/manifest.ts";
-import { type ReadyPlan, readyForScripts } from "../run/ready.ts";
+import { programsNeeded, type ReadyPlan, readyForScripts } from "../run/ready.ts";
 import { findProgram } from "../sandbox/programs.ts";
 import { UsageError } from "../usage-error.ts";
 import type { Finding } from "./finding.ts";
@@ -46,9 +46,7 @@ export function examinePrograms(catalog: Catalog, settings: Settings): Finding[]
 function casesByProgram(catalog: Catalog, settings: Settings): Map<string, Set<string>> {
   const needs = new Map<string, Set<string>>();
   for (const pair of selectPairs(catalog, settings)) {
-    const { require, seeders } = draw(pair, { seed: settings.seed, index: 0 });
-    const previews = seeders.map(({ plugin, options }) => plugin.preview?.(options));
-    for (const name of [...require, ...previews.flatMap((preview) => preview?.requires ?? [])]) {
+    for (const name of programsNeeded(draw(pair, { seed: settings.seed, index: 0 }))) {
       needs.getOrInsert(name, new Set()).add(pair.case.id);
     }
   }

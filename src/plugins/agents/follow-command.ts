@@ -1,7 +1,7 @@
 import { realpathSync, statSync } from "node:fs";
 import { basename, isAbsolute } from "node:path";
 import { type HostContext, messageOf, UsageError } from "agency";
-import { shellWords } from "./shell-words.ts";
+import { shellWords } from "../checks/shell-words.ts";
 
 type Env = HostContext["env"];
 
@@ -31,7 +31,7 @@ export async function followCommand(path: string, name: string, env: Env, depth 
 /** The program that a script's `#!` line names, past `env`. */
 export async function interpreterOf(file: string): Promise<string | undefined> {
   const [, line] = /^#!(.*)/.exec(await Bun.file(file).slice(0, 256).text()) ?? [];
-  return shellWords(line ?? "").find((word) => basename(word) !== "env" && !/^-|=/.test(word));
+  return shellWords(line ?? "")?.find((word) => basename(word) !== "env" && !/^-|=/.test(word));
 }
 
 /** What a shell script passes its arguments on to. */
@@ -51,7 +51,7 @@ export async function traceScript(script: string, env: Env): Promise<Handover | 
   const bash = Bun.which("bash", { PATH: env.PATH }) ?? "/bin/bash";
   const { stderr } = await probe([bash, "-x", script, "--version"], { ...env, PS4: "+ " });
   const [, execs, line = ""] = [...stderr.matchAll(/^\++ (exec )?(.*) --version$/gm)].at(-1) ?? [];
-  const [first, ...args] = shellWords(line);
+  const [first, ...args] = shellWords(line) ?? [];
   const program = first && Bun.which(first, { PATH: env.PATH });
   if (!program) return undefined;
   const files = args.filter(

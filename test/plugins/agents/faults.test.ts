@@ -20,8 +20,8 @@ test.concurrent("a refused key stops each agent at its first answer, with one me
   expect(rollouts).toMatchObject(Array(3).fill({ status: "error", outcome: null, attempts: 1 }));
   expect(transcripts).toMatchObject(Array(3).fill({ ending: { fault: { kind: "refused", status: 401 } } }));
   expect(stderr.match(/was refused by its API/g)).toHaveLength(3);
-  // These are the words of a first retry. Left alone, each would have gone on to fail in others.
-  expect(stderr).toMatch(/the API answered 401.*Reconnecting\.\.\. 1\/5/s);
+  // These are the words of its first retry. Left alone, Claude would have gone on to fail in others.
+  expect(stderr).toContain("the API answered 401");
   expect(Object.values(requests).join()).not.toMatch(/tmux|multiplexer|send-keys|capture-pane/i);
 });
 
@@ -73,4 +73,14 @@ test.concurrent("a CLI that is killed in mid-turn is an error that is not retrie
 test.concurrent("Claude's cost is known even when it is told to stop", async () => {
   const { rollouts } = await against([{ shell: "true" }, { shell: "kill $PPID; sleep 60" }], [], ["claude"]);
   expect(rollouts[0].usage.cost_usd).toBeGreaterThan(0);
+});
+
+test.concurrent("a job that Claude leaves in the background does not hold up its turn", async () => {
+  const inBackground = (command) => ({ tool: "Bash", input: { command, run_in_background: true } });
+  const answers = [inBackground("sleep 9999"), inBackground("sleep 3"), { say: "RESULT: none" }];
+  const { rollouts, requests } = await against(answers, ["--timeout", "2m"], ["claude"]);
+  // The short job wakes the model again, which gives a second result in the same stream.
+  expect(rollouts).toMatchObject([
+    { behavior: "gave-up", usage: { input_tokens: 100 * requests.claude.length } },
+  ]);
 });

@@ -1,7 +1,7 @@
 import type { AgentEvent, Exit, Json, ParseContext, StreamParser } from "agency";
+import { shellWords } from "../../checks/shell-words.ts";
 import { endWith, NO_ANSWER } from "../api-fault.ts";
 import { readJsonLine } from "../json-line.ts";
-import { shellWords } from "../shell-words.ts";
 import { codexFault } from "./fault.ts";
 import { SessionLog } from "./session-log.ts";
 import { CodexEvent, type Item } from "./stream.ts";
@@ -39,7 +39,7 @@ export class CodexParser implements StreamParser {
         yield* this.#item(event.item, event.type === "item.completed");
         break;
       case "error":
-        this.#retry = { type: "retrying", fault: codexFault(event.message, "transient") };
+        this.#retry = { type: "retrying", fault: codexFault(causeOf(event.message), "transient") };
         yield this.#retry;
         break;
       case "turn.failed":
@@ -108,8 +108,12 @@ function resultOf(item: Item): AgentEvent {
   };
 }
 
+function causeOf(notice: string): string {
+  return notice.replace(/^Reconnecting\.\.\. \S+ \((.*)\)$/s, "$1");
+}
+
 /** The command as the model wrote it, which Codex reports inside `/bin/bash -c '…'`. */
 function withoutShell(line: string): string {
-  const [, flag, command, ...more] = shellWords(line);
+  const [, flag, command, ...more] = shellWords(line) ?? [];
   return /^-l?c$/.test(flag ?? "") && command !== undefined && more.length === 0 ? command : line;
 }

@@ -40,3 +40,9 @@ test("a command in mixed quotes comes out as it went in", () => {
     "tty; read -p 'name? ' x; echo got=$x",
   );
 });
+
+test("the first retry of a refused key says so, without Codex's count of tries", () => {
+  const { events } = parseStream("codex", recording("codex-401").slice(0, 3), { code: null });
+  const fault = { kind: "refused", status: 401, message: expect.stringMatching(/^unexpected status 401/) };
+  expect(events.at(-1)).toEqual({ type: "retrying", fault });
+});
