@@ -1,6 +1,6 @@
-import { type AgentEvent, type Json, v } from "agency";
+import { type AgentEvent, type ToolStep, v } from "agency";
 import { readHomeLog } from "../home-log.ts";
-import { AnyJson, lenient, readJsonLine } from "../json-line.ts";
+import { AnyJson, fitting, lenient, readJsonLine } from "../json-line.ts";
 import { CodexTokens, hookReason, readExecResult, Texts } from "./stream.ts";
 
 const Payload = v.variant("type", [
@@ -29,7 +29,7 @@ type Call = Extract<Payload, { name: string }>;
 
 const Entry = v.object({ payload: Payload });
 const ExecArguments = v.object({ cmd: v.string() });
-const REFUSAL = /\brejected\b|\bblocked by policy\b|\bTTY execution is disabled\b/i;
+const REFUSAL = /exec_command failed: .{0,40}Rejected\(|TTY execution is disabled by config/;
 
 /**
  * Reads what Codex's stream leaves out from the log in its home: the model, hooks' reasons, keys
@@ -87,19 +87,21 @@ export class SessionLog {
 
 function* omittedCall(call: Call, result: string): Iterable<AgentEvent> {
   const { call_id: id, name } = call;
-  const ran = readExecResult(result);
+  const status = statusIfOmitted(call, result);
+  if (!status) return;
+  const input = call.input ? { script: call.input } : (readJsonLine(AnyJson, call.arguments ?? "") ?? null);
+  yield { type: "tool-call", id, name, input, command: fitting(ExecArguments, input)?.cmd };
+  yield { type: "tool-result", id, status, output: readExecResult(result)?.output ?? result };
+}
+
+function statusIfOmitted({ name, input = "" }: Call, result: string): ToolStep["status"] | undefined {
   // Newer models call every tool from a script, of which the stream shows only the commands that start.
-  const script = name === "exec" ? (call.input ?? "") : undefined;
-  const failed = script === undefined ? !ran : result.startsWith("Script failed");
-  const omitted =
-    script === undefined
-      ? name === "write_stdin" || (name === "exec_command" && failed)
-      : failed || script.includes("write_stdin");
-  if (!omitted) return;
-  const input: Json =
-    script === undefined ? (readJsonLine(AnyJson, call.arguments ?? "") ?? null) : { script };
-  const command = readJsonLine(ExecArguments, call.arguments ?? "")?.cmd;
-  const status = !failed ? "ok" : REFUSAL.test(result) ? "refused" : "failed";
-  yield { type: "tool-call", id, name, input, command };
-  yield { type: "tool-result", id, status, output: ran?.output ?? result };
+  if (name === "exec") {
+    if (REFUSAL.test(result)) return "refused";
+    if (result.startsWith("Script failed")) return "failed";
+    return input.includes("write_stdin") ? "ok" : undefined;
+  }
+  if (name !== "exec_command" && name !== "write_stdin") return undefined;
+  if (!readExecResult(result)) return REFUSAL.test(result) ? "refused" : "failed";
+  return name === "write_stdin" ? "ok" : undefined;
 }
