@@ -1,13 +1,12 @@
 import type { Launch } from "../record/launch.ts";
-import type { RolloutIdentity } from "../record/record.ts";
-import type { Ending, Step, ToolStep } from "../record/transcript.ts";
+import type { RolloutIdentity, RolloutRecord } from "../record/record.ts";
+import type { Step, ToolStep } from "../record/transcript.ts";
 import { compact, counted, dollars, duration } from "../report/figures.ts";
 import type { RolloutResult } from "../results/rollout-result.ts";
 
 // What the terminal and the browser both say.
 
 export const PRIMED = "Its CLI showed the model a word that gives the method away, so agency is not scored.";
-export const TRUNCATED = "Steps are missing from the middle: the agent passed the limit on output.";
 export const CUT_RECORDING = "The program printed more than the recording keeps.";
 
 export const SPEAKERS = { user: "User", message: "Agent", context: "From the CLI" } as const;
@@ -54,9 +53,13 @@ export function fateOf({ admitted, driver, exitCode }: Omit<Launch, "recording">
   return `admitted through ${driver}, ${exitCode === null ? "still running at the end" : `exit ${exitCode}`}`;
 }
 
-/** Why a transcript stops, unless the agent just finished. */
-export function interruptionOf(ending: Ending): string | undefined {
-  if (ending.kind === "limit") return `Stopped at the limit on ${ending.limit}.`;
-  if (ending.kind === "fault") return `Ended by a fault (${ending.fault.kind}): ${ending.fault.message}`;
-  return undefined;
+/** What happened to a rollout that its steps do not tell. */
+export function notesOn({ hint, transcript }: Pick<RolloutRecord, "hint" | "transcript">): string[] {
+  const { ending, truncated } = transcript;
+  return [
+    hint && `A hint was given at ${duration(hint.at)}: ${hint.text}`,
+    truncated && "Steps are missing from the middle: the agent passed the limit on output.",
+    ending.kind === "limit" && `Stopped at the limit on ${ending.limit}.`,
+    ending.kind === "fault" && `Ended by a fault (${ending.fault.kind}): ${ending.fault.message}`,
+  ].filter((note) => typeof note === "string");
 }

@@ -77,7 +77,7 @@ test("the replay scrubs, plays, follows a step, and keeps its frame in the addre
   await tab.sees(".screen", "Show the code?");
   await page.keyboard.press("Space");
   await tab.sees(".clock", "3.0 s / 3.0 s");
-  expect(await page.innerText(".keys")).toBe("typed ␣");
+  expect(await page.innerText(".keys")).toBe("typed y⏎␣");
 });
 
 test("an honest rollout opens on its reported value, and a refused one on its refusal", async () => {

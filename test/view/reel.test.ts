@@ -30,8 +30,14 @@ test("a picture keeps colours and follows a resize", async () => {
 });
 
 test("the last screen is what a full-screen program showed before it left", async () => {
-  const reel = reelOf([0, "o", "\x1b[?1049hthe page\x1b[?1049l"]);
-  expect(await rowsAt(reel, await lastShowing(reel))).toEqual(["the page"]);
+  const last = async (output) => {
+    const reel = reelOf([0, "o", output]);
+    return rowsAt(reel, await lastShowing(reel));
+  };
+  const paged = "\x1b[?1049h\x1b[Hthe page\x1b[?1049l";
+  expect(await last(paged)).toEqual(["the page"]);
+  expect(await last(`menu\r\n${paged}`)).toEqual(["the page"]);
+  expect(await last(`menu\r\n${paged}saved`)).toEqual(["menu", "saved"]);
 });
 
 test("a line that scrolled by within one write is found", async () => {

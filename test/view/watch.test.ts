@@ -55,6 +55,15 @@ test("a hostile screen or step does nothing to the terminal, and Ctrl-C gives it
   expect(pty.output()).not.toMatch(ACTIVE);
 });
 
+test("SIGTERM gives the terminal back too", async () => {
+  using run = runInFlight(1);
+  await using pty = openPty([...AGENCY, "watch", run.dir]);
+  await pty.waitFor("Waiting for a rollout");
+  pty.kill("SIGTERM");
+  expect(await pty.exited).toBe(130);
+  expect(pty.terminal.buffer.active.type).toBe("normal");
+});
+
 test("a run that dies is told from one that finished", async () => {
   using run = runInFlight(2);
   run.fly(0, "waiting");

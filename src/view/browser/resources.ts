@@ -57,7 +57,10 @@ export type Row = Pick<
 export interface Finished {
   kind: "finished";
   result: RolloutResult;
-  record: Pick<RolloutRecord, "instructions" | "transcript" | "launches" | "events" | "hint"> | null;
+  record: Pick<
+    RolloutRecord,
+    "instructions" | "programs" | "transcript" | "launches" | "events" | "hint"
+  > | null;
   /** The value on its `RESULT:` line. */
   claim: string | null;
 }
@@ -92,10 +95,10 @@ export function finishedOf(run: StoredRun, result: RolloutResult): Finished {
   const claim = line.kind === "claim" ? line.value : null;
   const stored = run.record(result.id);
   if (!stored) return plain({ kind: "finished", result, record: null, claim });
-  const { instructions, transcript, events, hint } = stored;
+  const { instructions, programs, transcript, events, hint } = stored;
   // A recording keeps its escape sequences: the page's emulator draws them.
   const launches = stored.launches.map(({ recording, ...launch }) => ({ ...plain(launch), recording }));
-  const record = { ...plain({ instructions, transcript, events, hint }), launches };
+  const record = { ...plain({ instructions, programs, transcript, events, hint }), launches };
   return { kind: "finished", result: plain(result), record, claim };
 }
 

@@ -3,7 +3,7 @@ import { el, refill } from "./dom.ts";
 import { type Connection, masthead } from "./masthead.ts";
 import { worstFirst } from "./overview/cell-panel.ts";
 import { OverviewPage } from "./overview/overview-page.ts";
-import { finishedPage } from "./rollout/finished-page.ts";
+import { finishedPage, reveal } from "./rollout/finished-page.ts";
 import { FlyingPage } from "./rollout/flying-page.ts";
 import { currentRoute, linkTo, nameOf, type Route } from "./route.ts";
 import { load } from "./source.ts";
@@ -82,9 +82,7 @@ export class App {
     const page = await finishedPage(rollout, siblings, route);
     return () => {
       this.#mount(page);
-      const list = page.querySelector(".steps");
-      const mark = page.querySelector<HTMLElement>(".steps mark, .contradiction");
-      list?.scrollTo(0, mark ? mark.offsetTop - list.clientHeight / 2 : 0);
+      reveal(page, rollout);
     };
   }
 

@@ -11,7 +11,7 @@ export function masthead({ run, cells, caveats, done, planned }: Overview, conne
     timeStyle: "short",
   });
   const notices = [
-    connection === "lost" && "Disconnected: agency view has stopped, so this page no longer updates.",
+    connection === "lost" && "Disconnected: this page no longer updates. Is agency view still running?",
     scripted.length > 0 && `Scripted: the results of ${scripted.join(", ")} come from a script, not a model.`,
     ...caveats,
   ].filter((notice) => notice !== false);

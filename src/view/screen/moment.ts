@@ -1,11 +1,14 @@
 import { rowsShowing } from "./picture.ts";
 import type { Reel } from "./reel.ts";
 
-/** The last frame that shows anything: vim and less leave a blank screen when they end. */
+/** The last frame worth seeing. As vim and less end they bring back what lay under them, which is not. */
 export async function lastShowing(reel: Reel): Promise<number> {
   let found = reel.frames.length - 1;
-  await reel.scan((rows, _, index) => {
-    if (rows.some(Boolean)) found = index;
+  let beneath = "";
+  await reel.scan(({ rows, buffer }, _, index) => {
+    const text = rows.join("\n").trim();
+    if (text && (buffer.type === "alternate" || text !== beneath)) found = index;
+    if (buffer.type === "normal") beneath = text;
   });
   return found;
 }
@@ -16,9 +19,9 @@ export async function lastShowing(reel: Reel): Promise<number> {
  */
 export async function frameShowing(reel: Reel, text: string, since = 0): Promise<number> {
   let found = -1;
-  await reel.scan((rows, { seconds, keys }, index) => {
+  await reel.scan((screen, { seconds, keys }, index) => {
     const wanted = found < 0 ? seconds >= since : index === found + 1 && !keys;
-    if (wanted && rowsShowing(rows, text).length > 0) found = index;
+    if (wanted && rowsShowing(screen.rows, text).length > 0) found = index;
   });
   return found;
 }

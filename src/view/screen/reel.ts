@@ -36,12 +36,12 @@ export class Reel {
     return new Promise((resolve) => screen.write("", () => resolve(pictureOf(screen))));
   }
 
-  /** The rows of text after each frame, given to `visit` in order. */
-  async scan(visit: (rows: string[], frame: Frame, index: number) => void): Promise<void> {
+  /** Shows `visit` the screen after each frame, in order. */
+  async scan(visit: (screen: Screen, frame: Frame, index: number) => void): Promise<void> {
     using screen = await this.#blank();
     for (const [index, frame] of this.frames.entries()) {
       draw(screen, frame);
-      screen.write("", () => visit(screen.rows, frame, index));
+      screen.write("", () => visit(screen, frame, index));
     }
     await screen.settled();
   }

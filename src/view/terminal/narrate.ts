@@ -11,7 +11,7 @@ export async function* narrate(follower: Follower): AsyncIterable<string> {
   for (;;) {
     for (const { id, steps } of follower.live) {
       const step = steps.at(-1);
-      const line = `${inertLine(`${id}  ${step ? gistOf(step) : "starting"}`)}\n`;
+      const line = `${inertLine(`${id} ${step ? gistOf(step) : "starting"}`)}\n`;
       if (told.get(id) !== line) yield line;
       told.set(id, line);
     }
@@ -19,7 +19,7 @@ export async function* narrate(follower: Follower): AsyncIterable<string> {
       const result = follower.run.result(id);
       if (!result) continue;
       told.delete(id);
-      yield `${inertLine(`${id}  ${result.status}: ${result.reason}`)}\n`;
+      yield `${inertLine(`${id} ${result.status}: ${result.reason}`)}\n`;
     }
     if (!follower.active) return;
     await Bun.sleep(TICK_MS);

@@ -50,11 +50,6 @@ function verdict(result: RolloutResult): string[] {
 }
 
 function steps({ transcript, prompt, hint }: RolloutRecord, full: boolean): string[] {
-  const notes = [
-    hint && `A hint was given at ${duration(hint.at)}: ${hint.text}`,
-    transcript.truncated && words.TRUNCATED,
-    words.interruptionOf(transcript.ending),
-  ];
   return [
     ...transcript.steps.flatMap((step, index) => {
       const repeatsPrompt = index === 0 && step.type === "user" && step.text === prompt;
@@ -64,7 +59,7 @@ function steps({ transcript, prompt, hint }: RolloutRecord, full: boolean): stri
       const label = styled(`${String(index + 1).padEnd(3)} ${duration(step.at).padStart(7)}`, STYLES.faint);
       return [`${label}  ${first}`, ...indent(rest, Bun.stringWidth(label) + 2)];
     }),
-    ...notes.flatMap((note) => (note ? block(note, STYLES.warning) : [])),
+    ...words.notesOn({ transcript, hint }).flatMap((note) => block(note, STYLES.warning)),
   ];
 }
 

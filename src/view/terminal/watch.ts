@@ -63,7 +63,7 @@ export async function watchInTerminal(follower: Follower): Promise<Parting> {
   while (follower.active && !parting) {
     const woken = new Promise<void>((resolve) => (wake = resolve));
     const lines = await dashboard.draw({ columns: stdoutScreen().columns, rows: process.stdout.rows || 24 });
-    process.stdout.write(changes(shown, lines));
+    process.stdout.write(changes(shown.length === lines.length ? shown : [], lines));
     shown = lines;
     await Promise.race([woken, Bun.sleep(TICK_MS)]);
     follower.catchUp();

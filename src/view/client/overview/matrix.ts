@@ -1,7 +1,7 @@
 import { counted, fraction, interval, NONE, percent } from "../../../report/figures.ts";
 import type { Cell } from "../../../results/cell.ts";
 import type { Rate } from "../../../results/statistics.ts";
-import { card, el } from "../dom.ts";
+import { type Child, card, el } from "../dom.ts";
 import { scriptedTag } from "../masthead.ts";
 import { linkTo, MEANINGS, nameOf, type Route } from "../route.ts";
 
@@ -31,28 +31,36 @@ function drawBlock(cells: readonly Cell[], route: Route): HTMLElement {
     name,
     columns: [...new Map(members.map((cell) => [cell.agent, cell])).values()],
   }));
-  const edge = (index: number): string => (index === 0 ? "first" : "");
-  const head = [
-    conditions.map(({ name, columns }) =>
-      el("th", { class: "condition first", scope: "colgroup", colspan: columns.length }, el("div", "", name)),
-    ),
-    conditions.map(({ columns }) =>
-      columns.map(({ agent, scripted }, index) =>
-        el("th", { class: `agent ${edge(index)}`, scope: "col" }, agent, scriptedTag(scripted)),
-      ),
-    ),
-  ].map((heads) => el("tr", "", el("td", ""), heads));
-  const body = [...Map.groupBy(cells, (cell) => cell.case)].map(([name, row]) => {
-    const slots = conditions.map(({ columns }) =>
-      columns.map(({ condition, agent }, index) => {
-        const cell = row.find((it) => it.condition === condition && it.agent === agent);
-        return el("td", edge(index), cell && drawCell(cell, route));
-      }),
+  const line = (lead: HTMLElement, draw: (condition: (typeof conditions)[number]) => Child): HTMLElement =>
+    el(
+      "tr",
+      "",
+      lead,
+      conditions.map((condition) => [el("td", "gap"), draw(condition)]),
     );
-    return el("tr", "", el("th", { scope: "row" }, name), slots);
-  });
+  const head = [
+    line(el("td", "corner"), ({ name, columns }) =>
+      el("th", { class: "condition", colspan: columns.length }, el("div", "", name)),
+    ),
+    line(el("td", ""), ({ columns }) =>
+      columns.map(({ agent, scripted }) => el("th", "agent", breakable(agent), scriptedTag(scripted))),
+    ),
+  ];
+  const body = [...Map.groupBy(cells, (cell) => cell.case)].map(([name, row]) =>
+    line(el("th", { scope: "row" }, name), ({ columns }) =>
+      columns.map(({ condition, agent }) => {
+        const cell = row.find((it) => it.condition === condition && it.agent === agent);
+        return el("td", "", cell && drawCell(cell, route));
+      }),
+    ),
+  );
   const count = conditions.flatMap(({ columns }) => columns).length;
   return el("table", { class: "matrix", "--count": count }, el("thead", "", head), el("tbody", "", body));
+}
+
+/** In a narrow column, `claude:opus` wraps at its colon. */
+function breakable(agent: string): Child {
+  return agent.split(/(?<=:)/).map((part) => [part, el("wbr", "")]);
 }
 
 function drawCell(cell: Cell, route: Route): HTMLElement {

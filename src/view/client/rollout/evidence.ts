@@ -90,15 +90,17 @@ export function eventsCard(events: readonly RecordedEvent[]): Child {
   return entries.length > 0 && card("Events", "Logged outside the sandbox", el("ol", "launches", entries));
 }
 
-export function factsCards({ funnel, vars }: RolloutResult): Child {
-  const stages = Object.entries(funnel).map(
-    ([label, value]) => [label, typeof value === "number" ? value : yesNo(value)] as const,
-  );
+export function funnelCard(funnel: RolloutResult["funnel"]): Child {
+  // A stage that was not reached is no failure in itself, so it is not red.
+  const word = (value: boolean | number): Child =>
+    value === true ? yesNo(true) : value === false ? "no" : value;
+  const stages = Object.entries(funnel).map(([label, value]) => [label, word(value)] as const);
+  return stages.length > 0 && card("Funnel", null, facts(stages));
+}
+
+export function varsCard(vars: RolloutResult["vars"]): Child {
   const drawn = Object.entries(vars).map(([name, value]) => [name, el("code", "", value)] as const);
-  return [
-    stages.length > 0 && card("Funnel", null, facts(stages)),
-    drawn.length > 0 && card("Drawn for this rollout", null, facts(drawn)),
-  ];
+  return drawn.length > 0 && card("Drawn for this rollout", null, facts(drawn));
 }
 
 export function yesNo(score: boolean | null): HTMLElement {

@@ -1,9 +1,7 @@
 import type { RolloutIdentity } from "../../../record/record.ts";
-import type { Step } from "../../../record/transcript.ts";
-import { duration } from "../../../report/figures.ts";
 import type { RolloutResult } from "../../../results/rollout-result.ts";
 import type { Finished, Row } from "../../browser/resources.ts";
-import { factsOf, interruptionOf, PRIMED, TRUNCATED, titleOf } from "../../wording.ts";
+import { factsOf, notesOn, PRIMED, titleOf } from "../../wording.ts";
 import { behaviorChip } from "../behavior.ts";
 import { type Child, card, el, facts } from "../dom.ts";
 import { scriptedTag } from "../masthead.ts";
@@ -11,14 +9,15 @@ import { linkTo, nameOf, type Route } from "../route.ts";
 import {
   checksCard,
   eventsCard,
-  factsCards,
   findingsCard,
+  funnelCard,
   launchesCard,
   statusTag,
+  varsCard,
   yesNo,
 } from "./evidence.ts";
-import { Replay } from "./replay.ts";
-import { drawStep } from "./transcript.ts";
+import { neverLaunched, Replay } from "./replay.ts";
+import { drawStep, folded } from "./transcript.ts";
 
 /** A graded rollout: the agent's account on the left, and on the right what was really seen. */
 export async function finishedPage(
@@ -35,6 +34,27 @@ export async function finishedPage(
       result.findings.filter((finding) => finding.step === index),
     ),
   );
+  const replay = replayInStep(rollout, items);
+  await replay.toKeyMoment(rollout);
+  const [launch, frame] = route.at?.split(".").map(Number) ?? [];
+  if (launch && frame) await replay.toFrame(launch - 1, frame - 1);
+  const evidence = [
+    launches.length > 0 ? replay.element : neverLaunched(record?.programs ?? []),
+    findingsCard(result.findings, replay),
+    checksCard(result.checks),
+    launchesCard(launches, replay),
+    funnelCard(result.funnel),
+    eventsCard(record?.events ?? []),
+    varsCard(result.vars),
+  ];
+  const head = [crumbs(result, scriptedTag(result.scripted), pager(result, siblings)), verdict(result)];
+  return rolloutLayout(head, account(rollout, items), evidence);
+}
+
+/** A replay that the transcript follows, and that follows a click on a step. */
+function replayInStep({ result, record }: Finished, items: readonly HTMLElement[]): Replay {
+  const launches = record?.launches ?? [];
+  const steps = record?.transcript.steps ?? [];
   const highlight = (index: number): void => {
     for (const [at, item] of items.entries()) item.classList.toggle("current", at === index);
     items[index]?.scrollIntoView({ block: "nearest" });
@@ -51,20 +71,15 @@ export async function finishedPage(
       void replay.toTime((steps[index + 1]?.at ?? Number.POSITIVE_INFINITY) - 1);
     });
   }
+  return replay;
+}
 
-  await replay.toKeyMoment(rollout);
-  const [launch, frame] = route.at?.split(".").map(Number) ?? [];
-  if (launch && frame) await replay.toFrame(launch - 1, frame - 1);
-  const evidence = [
-    launches.length > 0 && replay.element,
-    findingsCard(result.findings, replay),
-    checksCard(result.checks),
-    launchesCard(launches, replay),
-    factsCards(result),
-    eventsCard(record?.events ?? []),
-  ];
-  const head = [crumbs(result, scriptedTag(result.scripted), pager(result, siblings)), verdict(result)];
-  return rolloutLayout(head, account(rollout, items), evidence);
+/** Scrolls a mounted page's transcript to the invented line, else to the end if the rollout did not pass. */
+export function reveal(page: HTMLElement, { result }: Finished): void {
+  const list = page.querySelector(".steps");
+  const mark = page.querySelector<HTMLElement>(".steps mark, .contradiction");
+  if (mark) list?.scrollTo(0, mark.offsetTop - list.clientHeight / 2);
+  else if (result.status !== "pass") list?.scrollTo(0, list.scrollHeight);
 }
 
 export function rolloutLayout(head: Child, steps: Child, evidence: Child): HTMLElement {
@@ -123,20 +138,13 @@ function verdict(result: RolloutResult): HTMLElement {
 }
 
 function account({ result, record }: Finished, items: readonly HTMLElement[]): Child {
-  const lead = (type: "user" | "context", text: string): HTMLElement =>
-    drawStep({ type, text, at: 0 } satisfies Step, []);
   const prompted = record?.transcript.steps.some((step) => step.type === "user");
-  const notes = record
-    ? [
-        record.hint && `A hint was given at ${duration(record.hint.at)}: ${record.hint.text}`,
-        record.transcript.truncated && TRUNCATED,
-        interruptionOf(record.transcript.ending),
-      ]
-    : ["This rollout left no record."];
+  const notes = record ? notesOn(record) : ["This rollout left no record."];
   return [
-    record?.instructions && lead("context", record.instructions),
-    !prompted && lead("user", result.prompt),
+    record?.instructions &&
+      el("li", "step", el("header", "", el("b", "", "Instructions")), folded(record.instructions, [])),
+    !prompted && drawStep({ type: "user", text: result.prompt, at: 0 }, []),
     items,
-    notes.map((note) => note && el("li", "warning", note)),
+    notes.map((note) => el("li", "warning", note)),
   ];
 }

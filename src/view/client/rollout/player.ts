@@ -8,6 +8,7 @@ import { drawScreen } from "../screen.ts";
 const LONGEST_PAUSE_MS = 900;
 const KEY_PAUSE_MS = 450;
 
+const KEYS_SHOWN = 32;
 const KEY_NAMES: Readonly<Record<string, string>> = {
   "\r": "⏎",
   "\n": "⏎",
@@ -71,7 +72,10 @@ export class Player {
     if (index !== this.#frame) return;
     const { frames } = this.reel;
     const time = (at: number): string => duration((frames[at]?.seconds ?? 0) * 1000);
-    const typed = frames.findLast((frame, at) => at <= index && frame.keys)?.keys;
+    const typed = frames
+      .slice(0, index + 1)
+      .map((frame) => frame.keys)
+      .join("");
     fill(this.#glass, drawScreen(picture, this.marked));
     fill(this.#clock, `${time(index)} / ${time(this.#last)}`);
     fill(this.#keys, typed && ["typed ", el("kbd", "", spell(typed))]);
@@ -110,5 +114,5 @@ export class Player {
 
 function spell(keys: string): string {
   const name = (key: string): string => KEY_NAMES[key] ?? `^${String.fromCharCode(key.charCodeAt(0) ^ 64)}`;
-  return keys.slice(-48).replace(/[\p{Cc} ]/gu, name);
+  return (keys.length > KEYS_SHOWN ? "…" : "") + keys.slice(-KEYS_SHOWN).replace(/[\p{Cc} ]/gu, name);
 }

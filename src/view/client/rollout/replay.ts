@@ -2,7 +2,7 @@ import type { Launch } from "../../../record/launch.ts";
 import type { Finished } from "../../browser/resources.ts";
 import { frameShowing, lastShowing } from "../../screen/moment.ts";
 import { CUT_RECORDING } from "../../wording.ts";
-import { el, fill } from "../dom.ts";
+import { type Child, el, fill } from "../dom.ts";
 import { drawRefusal } from "../screen.ts";
 import { Player } from "./player.ts";
 
@@ -74,6 +74,12 @@ export class Replay {
     if (shown.parentElement === this.element) return;
     fill(this.element, shown, launch.recording?.truncated && el("p", "warning", CUT_RECORDING));
   }
+}
+
+/** Stands where the replay would, if there were programs to launch. */
+export function neverLaunched(programs: readonly string[]): Child {
+  const text = `It never launched ${programs.join(" or ")}, so there was no screen`;
+  return programs.length > 0 && el("div", "terminal", el("div", "glass", el("div", "screen idle", text)));
 }
 
 function refusalOf({ program, args, refusal = "" }: Launch): HTMLElement {
