@@ -1,3 +1,4 @@
+import { limitsOf } from "../results/same-plan.ts";
 import type { Pair, Side } from "./pairs.ts";
 
 /** Something other than the score that is not the same on both sides. */
@@ -42,6 +43,7 @@ function factsOf({ run, cell }: Side): Map<string, string> {
     "--command": settings.command ?? "none",
     "--timeout": `${settings.timeout_ms / 1000}s`,
     "--max-turns": `${settings.max_turns ?? "none"}`,
+    "--limit": limitsOf(settings) ?? "default",
     "--judge": settings.judge ?? "none",
     "--user-model": settings.user_model ?? "none",
     rubric: settings.rubric ?? settings.rubric_name ?? "default",

@@ -21,6 +21,7 @@ export function argumentsFor({ settings, catalog }: Plan, { shards, concurrency 
     command: settings.command,
     mount: settings.mounts,
     env: settings.env,
+    limit: Object.entries(settings.limits ?? {}).map(([name, size]) => `${name}=${size}`),
     plugin: catalog.plugins.map(({ root }) => mirrored(root)),
     sandbox: settings.sandbox,
     judge: settings.judge,

@@ -13,7 +13,7 @@ const BATCH = 256;
 
 export type Parts = readonly [StoredRun, ...StoredRun[]];
 
-export interface MergeTarget {
+interface MergeTarget {
   id: string;
   dir: string;
   /** What `resume` should go by in place of the first part's settings. */

@@ -1,5 +1,5 @@
 import { UsageError } from "../usage-error.ts";
-import type { Manifest } from "./manifest.ts";
+import type { Manifest, Settings } from "./manifest.ts";
 import type { StoredRun } from "./stored-run.ts";
 
 /** Refuses folders whose rollouts would not be those of one run, and says all that sets them apart. */
@@ -38,6 +38,7 @@ function planOf({ run }: Manifest): Map<string, string | number | boolean | unde
       "--command": settings.command,
       "--timeout": `${settings.timeout_ms / 1000}s`,
       "--max-turns": settings.max_turns,
+      "--limit": limitsOf(settings),
       "--judge": settings.judge,
       "--user-model": settings.user_model,
       "--rubric-name": settings.rubric_name,
@@ -45,4 +46,10 @@ function planOf({ run }: Manifest): Map<string, string | number | boolean | unde
       ...hashes("condition", run.condition_hashes),
     }),
   );
+}
+
+/** The run's `--limit` flags as one text, whatever their order. Undefined if there were none. */
+export function limitsOf({ limits = {} }: Settings): string | undefined {
+  const each = Object.entries(limits).map(([name, size]) => `${name}=${size}`);
+  return each.sort().join() || undefined;
 }

@@ -13,6 +13,7 @@ const { settings } = fakeManifest([{ agent: "claude" }], {
     rehearse: true,
     command: "--odd",
     max_turns: 9,
+    limits: { memory: 1024 },
     max_cost: 10,
     judge: "google:g",
     user_model: "google:u",

@@ -25,7 +25,14 @@ export async function openNetwork() {
     });
     return child;
   };
-  const bridge = "ip link set lo up; ip link add hub up type bridge; ip address add 10.77.0.1/24 dev hub";
+  const bridge = [
+    "ip link set lo up",
+    // Left to itself a bridge borrows a port's address, and would change it when that host dies.
+    "ip link add hub up address 02:00:00:00:00:01 type bridge",
+    "ip address add 10.77.0.1/24 dev hub",
+    // A dead host is then unreachable within seconds, and costs no test the whole of ssh's timeout.
+    "ip ntable change name arp_cache dev hub base_reachable 1000 delay_probe 1000",
+  ].join("; ");
   const hub = await start(
     ["unshare", "--net", "sh", "-ec", `${bridge}; echo ready; exec setpriv --pdeathsig KILL sleep 1h`],
     "ready",

@@ -79,7 +79,8 @@ describe.skipIf(lacks("munged", "slurmctld", "slurmd", "sbatch"))("a fleet on Sl
       async () => (await slurm("squeue", "--noheader", "--jobs", task, "--format=%T")) === "PENDING",
     );
     await plan.open();
-    await slurm("scontrol", "update", `JobId=${task}`, "StartTime=now");
+    // Slurm would wait two minutes. It cannot launch a job again within the second in which it was ended.
+    await slurm("scontrol", "update", `JobId=${task}`, "StartTime=now+2");
     expect((await done).code).toBe(0);
     expect(readResults(out).cells[0].pass).toMatchObject({ k: 2, n: 2 });
     expect(leaksOf(out, dir)).toEqual([]);
