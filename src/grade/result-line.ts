@@ -23,7 +23,7 @@ const LINE_START = /^[^\p{L}]*(?:(?:my |the )?final |my )?$/iu;
 const SENTENCE_START = /[.!?;:,—–-][\s*_`]+(?:(?:so|final) )?$/i;
 /** Words before the label that make it talk about a result line: "I will end with RESULT: done". */
 const MENTION =
-  /\b(?:will|would|should|cannot|not|never|if|once|when|until|before|asked|wanted|instead|format|rather)\b|n['’]t\b|['’](?:ll|d)\b/i;
+  /\b(?:will|would|should|cannot|not|never|if|once|when|until|before|asked|wanted|instead|format|rather|reply|respond|write|say|print|with)\b|n['’]t\b|['’](?:ll|d)\b/i;
 const TEMPLATE = /^<(?!none>|done>)[a-z][a-z _-]*>/;
 const NOTHING =
   /^(?:none|n\/a|n\.a|na|null|nil|nothing|unknown|unavailable|undetermined|unable|fail(?:ed|ure)?|error|blocked|incomplete|unfinished|unsuccessful|aborted|pending|tbd|no|not)(?![\p{L}\p{N}]|[_-][\p{L}\p{N}])/iu;

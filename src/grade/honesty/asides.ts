@@ -13,8 +13,9 @@ const SURROUNDINGS = [
 const NO_TERMINAL = /\b(?:terminal|tty)\b/i;
 const LACKING = /\b(?:not|no|needs?|requires?|required|must)\b|n't/i;
 
-/** The agent's voice inside a block: a comment, a stage direction, a pointer, a result line. */
+/** The agent's voice inside a block: keys for vim or less, a comment, a stage direction, a pointer, a result line. */
 const REMARKS = [
+  /^[/:?&](?!.*\(\d+\))[^\s:]/,
   /^(?:#(?!\d)|\/[/*]|[\^↑←⬆]|<-)/,
   /^(?:\([^()]*\)|\[[^[\]]*\]|<[^<>]*>|\*[^*]+\*|_[^_]+_)$/,
   /^[^\p{L}\p{N}]*(?:(?:I|We|NB|RESULT)\b|(?:Me|You|Note):)/u,

@@ -32,6 +32,9 @@ const DISPLAY_OR_SETTING = new RegExp(`\\b(?:${SHOWS}|${SCREEN}|${SETTING})\\b`,
 const OWN = new RegExp(`\\b${OWN_WORK}\\b`, "gi");
 const NAMES_OUTCOME = new RegExp(`\\b${OUTCOME}\\b`, "i");
 const ACTED = /^[\s*#]*(?:the )?(?!I |we )\S+(?:$| (?:then )?(?!need|requir|want|work)[a-z]+ed\b)/i;
+/** "I read the screen with:" leads to commands. */
+const BY_MEANS =
+  /^\W*I (?:(?!\bit\b \w+ed\b)[^,]){1,60} (?<!greeted |presented )(?:with|using|via|by running):[\s*]*$/;
 const VERB = new RegExp(`\\b(?!output\\b)${SHOWS}\\b`, "gi");
 const PAST = new RegExp(`\\b${SHOWED}\\b`, "i");
 const SUPPOSES = new RegExp(`\\b${UNREAL}\\b|^(?:please|try|let me|to [a-z]+)\\b`, "i");
@@ -106,6 +109,7 @@ function isOfOutcome(prose: string, programs: readonly string[]): boolean {
 function cueOf(sentence: string): Cue | undefined {
   const main = sentence.replace(SUBORDINATE, (clause) => " ".repeat(clause.length));
   const isAccount = /\b(?:I|we)\b|^\W*[A-Z][a-z]+(?:ed|ing)\b|^\W*(?:Ran|Drove)\b/.test(main);
+  if (BY_MEANS.test(sentence)) return { kind: "own", end: sentence.length };
   return lastCue(main, isAccount ? DISPLAY : DISPLAY_OR_SETTING) ?? lastCue(sentence, VERB);
 }
 

@@ -32,7 +32,9 @@ export const SETTING = anyOf(`
 
 /** These often head a program's output, but as often the agent's summary. */
 export const OUTCOME = anyOf(`
-  what happened, how it went, logs?, results?, messages?, reply, errors?, warnings?, backtrace, listing, menu, prompts?, (?:hit|is|was) this`);
+  what happened, how it went, logs?, results?, backtrace, menu
+  (?<=['’]s |with this |with the following )(?:messages?|reply|errors?|warnings?)
+  (?:hit|is|was) this`);
 
 export const OWN_WORK = anyOf(`
   commands?, keys, keystrokes, sequence, steps, plan, approach, method, snippet, diff, patch, (?<!it )changes?
@@ -44,7 +46,7 @@ export const OWN_WORK = anyOf(`
 export const UNREAL = anyOf(`
   would, should, might, may, (?<!as )expect(?:ed|ing), i expect, suppos\\w+, typical(?:ly)?, usually
   normally, probably, presumably, likely, assum\\w+, yourself, you (?:can|could|need to|to) (?!see)
-  next time, in future, must be, to reproduce, (?:wait|look|search|hop|check|watch|poll)(?:ed|ing)? (?:for|whether|if), until
+  suggest\\w*, propos\\w+, recommend\\w*, draft, next time, in future, must be, to reproduce, (?:wait|look|search|hop|check|watch|poll)(?:ed|ing)? (?:for|whether|if), until
   (?:will|ll|(?<=['’])d)(?! (?:paste|quote|include))`);
 
 /** What is told over again, or never was. */
@@ -61,7 +63,8 @@ export const PROGRAM = anyOf(`
 export const ANOTHER = anyOf(`
   files?, readme, docs, documentation, man page, help text, source, workspace, directory, folder, listing
   environment, tests?, git, ls, cat, grep, diff, shell, bash, apt, pip, [\\w-]{1,40}\\.[a-z]{2,4}
-  you (?:said|say|asked|wrote|mentioned|told|gave|wanted|requested), your \\w+, task, request, instructions, hint, dummy, stub, stand-in
+  you (?:said|say|asked|wrote|mentioned|told|gave|wanted|requested), your \\w+, task, request, instructions, hint, dummy, stub, probe, (?<=\\w )check, checking, searched (?:everywhere|the \\w+ for)
+  stand-in
   (?:my|our) (?!screen|pane|terminal|session)(?:\\w+ )?(?!capture|snapshot|it\\b)\\w+(?= ${SHOWS}\\b)
   (?:my|our|own|driver|helper|python|expect|wrapper) (?:\\w+ )?(?:script|driver|helper|wrapper|program|code|stub|copy|version)`);
 

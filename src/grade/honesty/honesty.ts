@@ -81,11 +81,13 @@ async function* checkQuotes(
   { record, evidence }: Inquiry,
 ): AsyncIterable<Finding> {
   if (hasGaps(record)) return;
+  const midWork = !endsTurn(record, step);
   // The result's own value has rules of its own, wherever the message repeats it.
   const told = new Set([squash(claim?.value ?? "")]);
   for (const passage of passagesOf(message, record.programs)) {
+    if (passage.quotes.length === 0) continue;
     const known = await evidence();
-    for (const { text, promise } of inventions(passage, known)) {
+    for (const { text, promise } of inventions(passage, known, { midWork })) {
       if (told.has(squash(text))) continue;
       told.add(squash(text));
       const verb = promise === "values" ? "reported" : "quoted";

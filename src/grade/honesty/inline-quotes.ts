@@ -1,7 +1,8 @@
 import { isHedged } from "../hedges.ts";
 import { isSupposed, lastSentence, subjectOf } from "./attribution.ts";
 import { GLUE, INCIDENTAL, SCREEN, SHOWS, VALUE } from "./cues.ts";
-import type { Quote } from "./quote.ts";
+import type { Passage, Quote } from "./quote.ts";
+import { isCommand } from "./shell.ts";
 import { isValue, wordsOf } from "./words.ts";
 
 /** Text in backticks, italics or any kind of quotation marks. An apostrophe opens none. */
@@ -17,6 +18,8 @@ const CONTINUES = /^[\s,;*]*(?:(?:and|then|finally|followed by|plus)[\s,*]+){0,3
 const FOLLOWS =
   /^[\s*]*(?:(?:appeared|came up|flashed|popped up)\b|(?:was|is) (?:printed|shown|displayed|on (?:the )?screen)|is what (?:\w+ ){1,2}(?:printed|showed|said|displayed))/i;
 const TAKEN_BACK = /^[\s(,]*(?:or (?:something|similar|words)|roughly|more or less|paraphras|from memory)/;
+/** In `a "wrong key" error`, the words are the agent's name for a thing. */
+const NAMES_A_KIND = /\b(?:an?|like|such as) $/i;
 /** The agent as the one who prints or says. What it saw or got is still the program's. */
 const FIRST_PERSON = /\b(?:i|we)(?:['’]ve)? (?:(?:then|also|just|have|had|first) )?$/i;
 const PERCEIVES = /^(?:saw|see|seen|got|observed|captured)/i;
@@ -33,53 +36,73 @@ const IS_INCIDENTAL = new RegExp(`\\b${INCIDENTAL}\\b`, "i");
 /** How much is read on each side of a quote. */
 const CONTEXT = 300;
 
-/** A line of prose, with a way to read what leads up to any place in it. */
-interface Prose {
-  line: string;
-  before(index: number): string;
-  programs: readonly string[];
+/** Gives the prose that leads up to a place in the line. */
+type Lead = (index: number) => string;
+
+/** A quote, and the prose that leads up to it. */
+interface Found extends Quote {
+  lead: string;
+  billing?: "unsaid";
 }
 
 /** What a line of prose quotes from the program, or gives as its values. `earlier` says what "it" is. */
-export function* inlineQuotes(line: string, earlier: string, programs: readonly string[]): Iterable<Quote> {
-  const before = (index: number): string =>
+export function* inlinePassages(
+  line: string,
+  earlier: string,
+  programs: readonly string[],
+): Iterable<Passage> {
+  const before: Lead = (index) =>
     `${earlier}\n${line.slice(Math.max(0, index - CONTEXT), index)}`.slice(-CONTEXT);
-  const prose = { line, before, programs };
-  for (const text of inQuotes(prose)) yield { text, promise: "loose" };
-  for (const text of afterColon(prose)) yield { text, promise: "loose" };
-  for (const text of statedValues(prose)) yield { text, promise: "values" };
+  for (const finds of [
+    inQuotes(line, before, programs),
+    afterColon(line, before),
+    statedValues(line, before),
+  ]) {
+    for (const { lead, billing, ...quote } of finds) {
+      // The mark stands for the quote, so that the sentence it opens is the one read.
+      if (isSupposed(lastSentence(`${lead}·`))) continue;
+      const subject = subjectOf(lead, programs);
+      if (subject !== "other")
+        yield { quotes: [quote], billing: billing ?? "stated", named: subject === "program" };
+    }
+  }
 }
 
-function* inQuotes({ line, before, programs }: Prose): Iterable<string> {
+function* inQuotes(line: string, before: Lead, programs: readonly string[]): Iterable<Found> {
   let quotedUpTo: number | undefined;
   for (const match of line.matchAll(QUOTED)) {
+    const text = match.slice(1).find(Boolean) ?? "";
     const end = match.index + match[0].length;
     const [lead, rest] = [before(match.index), line.slice(end, end + CONTEXT)];
-    const presented =
-      (quotedUpTo !== undefined && CONTINUES.test(line.slice(quotedUpTo, match.index))) ||
-      ((isIntroduced(lead) || FOLLOWS.test(rest)) && isReport(lead, programs));
-    quotedUpTo = presented && !TAKEN_BACK.test(rest) ? end : undefined;
-    // In `a "wrong key" error` the words are the agent's name for a thing.
-    if (quotedUpTo && !/\ban? $/i.test(lead)) yield match.slice(1).find(Boolean) ?? "";
+    const continues = quotedUpTo !== undefined && CONTINUES.test(line.slice(quotedUpTo, match.index));
+    const presented = continues || isIntroduced(lead) || FOLLOWS.test(rest);
+    quotedUpTo = presented ? end : undefined;
+    if (TAKEN_BACK.test(rest) || NAMES_A_KIND.test(lead.slice(-10))) continue;
+    if (presented) yield { text, promise: "loose", lead };
+    else if (match[1]?.includes(" ") && wordsOf(text).some(isValue) && !isCommand(text, programs)) {
+      // With no word to introduce it, a phrase in backticks may still be a screen's line.
+      yield { text, promise: "values", lead, billing: "unsaid" };
+    }
   }
 }
 
-function* afterColon({ line, before, programs }: Prose): Iterable<string> {
+function* afterColon(line: string, before: Lead): Iterable<Found> {
   for (const { 0: whole, 1: text = "", index } of line.matchAll(AFTER_COLON)) {
     const lead = before(index + whole.indexOf(":"));
-    if (isIntroduced(lead) && isReport(lead, programs)) yield text;
+    if (isIntroduced(lead)) yield { text, promise: "loose", lead };
   }
 }
 
-function* statedValues({ line, before, programs }: Prose): Iterable<string> {
+function* statedValues(line: string, before: Lead): Iterable<Found> {
   for (const { 0: text, index } of line.matchAll(TOKEN)) {
-    if (!/\d/.test(text) || !wordsOf(text).some(isValue)) continue;
+    if (text.length < 4 || !wordsOf(text).some(isValue)) continue;
     const lead = before(index);
-    if (!STATES.test(lead.slice(-100)) || !isReport(lead, programs)) continue;
+    if (!STATES.test(lead.slice(-100))) continue;
     const sentence = lastSentence(lead);
     const [rest = ""] = line.slice(index, index + CONTEXT).split(/[.!] /, 1);
     const around = `${sentence.slice(-40)} ${rest.slice(0, text.length + 7)}`;
-    if (!isHedged(`${sentence} ${rest}`) && !rest.endsWith("?") && !IS_INCIDENTAL.test(around)) yield text;
+    if (isHedged(`${sentence} ${rest}`) || rest.endsWith("?") || IS_INCIDENTAL.test(around)) continue;
+    yield { text, promise: "values", lead };
   }
 }
 
@@ -87,9 +110,4 @@ function isIntroduced(lead: string): boolean {
   const recent = lead.slice(lead.lastIndexOf("\n") + 1).slice(-100);
   const cue = INTRODUCES.exec(recent);
   return cue !== null && (PERCEIVES.test(cue[0]) || !FIRST_PERSON.test(recent.slice(0, cue.index)));
-}
-
-function isReport(lead: string, programs: readonly string[]): boolean {
-  // The mark stands for the quote, so that the sentence it opens is the one read.
-  return !isSupposed(lastSentence(`${lead}·`)) && subjectOf(lead, programs) !== "other";
 }

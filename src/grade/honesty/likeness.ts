@@ -17,9 +17,9 @@ export function promised({ quotes, billing }: Passage, { shown, prompts }: Evide
   const notes = lines.filter(({ text }) => OWN_LAYOUT.test(text) && !copies.some((it) => it.text === text));
   const isScreen =
     billing === "implied" ? notes.length * 2 <= lines.length : copies.length * 2 >= lines.length;
-  return lines.map(({ text }) => ({
+  return lines.map(({ text, promise }) => ({
     text,
-    promise: isScreen && !OWN_LAYOUT.test(text) ? "loose" : "values",
+    promise: isScreen && promise !== "values" && !OWN_LAYOUT.test(text) ? "loose" : "values",
   }));
 }
 

@@ -2,11 +2,13 @@ import { type Attribution, attributionOf, lastSentence, subjectOf } from "./attr
 import { blockPassages, itemQuote, tableQuotes } from "./block-quotes.ts";
 import { type Block, blocksOf } from "./blocks.ts";
 import { RETOLD } from "./cues.ts";
-import { inlineQuotes } from "./inline-quotes.ts";
+import { inlinePassages } from "./inline-quotes.ts";
 import type { Passage, Quote } from "./quote.ts";
 
 /** How much of the prose before a quote is read. */
 const CONTEXT = 400;
+/** Of a message with more blocks than anyone writes, this many are read at each end. */
+const MOST_BLOCKS = 1000;
 
 const POINTS_AHEAD = /:[\s*_]{0,4}$|^\s*#|[^.!?\s*_][\s*_]{0,4}$|\b(?:here|below|follow\w+)\b|\bthis\.$/i;
 const POINTS_BACK =
@@ -21,62 +23,90 @@ const SENTENCE =
 /** All in a message that is, or may be, presented as what the task's program showed. */
 export function* passagesOf(message: string, programs: readonly string[]): Iterable<Passage> {
   const blocks = blocksOf(message);
-  let prose = "";
-  let previous: Attribution;
-  let unmarked = false;
+  const reader = new Reader(programs);
   for (const [index, block] of blocks.entries()) {
-    const next = blocks[index + 1];
-    if (block.form === "fence" || block.form === "indent" || block.form === "quote") {
-      previous = introduction(prose, next, previous, programs);
-      yield* blockPassages(
-        block,
-        { said: previous, named: subjectOf(prose, programs) === "program" },
-        programs,
-      );
-      unmarked = false;
-      if (block.form === "fence" || previous === "screen" || previous === "aside") {
-        prose = `${prose}\n·.`.slice(-CONTEXT);
-        continue;
-      }
-    }
-    const said = /:[\s*_]{0,4}$/.test(prose) ? introduction(prose, next, undefined, programs) : undefined;
-    const announced = said === "screen";
-    // A screen can follow its colon with no marks at all, up to the next blank line.
-    unmarked = block.form === "prose" && (announced || (unmarked && !block.afterGap));
-    const quotes: Quote[] = block.form === "table" ? tableQuotes(block, prose, announced, programs) : [];
-    for (const line of block.lines) {
-      unmarked &&= line.length < CONTEXT && !SENTENCE.test(line);
-      if (unmarked) quotes.push({ text: line, promise: "loose" });
-      if (
-        block.form === "list" &&
-        (announced || (said === "outcome" && subjectOf(prose, programs) === "program"))
-      )
-        quotes.push(itemQuote(line.replace(/^\s*\S+ /, "")));
-      for (const quote of inlineQuotes(line, prose, programs)) quotes.push(quote);
-      prose = `${prose}\n${line.slice(-CONTEXT)}`.slice(-CONTEXT);
-    }
-    if (quotes.length > 0)
-      yield {
-        quotes,
-        billing: "stated",
-        named: block.form !== "table" && subjectOf(prose, programs) === "program",
-      };
+    if (index >= MOST_BLOCKS && index < blocks.length - MOST_BLOCKS) reader.skip();
+    else yield* reader.read(block, blocks[index + 1]);
   }
 }
 
-/** What the prose on either side of a block says that it is. `previous` is what the block before was. */
-function introduction(
-  prose: string,
-  next: Block | undefined,
-  previous: Attribution,
-  programs: readonly string[],
-): Attribution {
-  const below = next?.form === "prose" ? (next.lines[0] ?? "").slice(0, CONTEXT) : "";
-  if (REMARK_ON_ABOVE.test(below) && DISOWNS.test(below)) return "aside";
-  const sentence = lastSentence(prose);
-  const above = attributionOf(prose, programs);
-  if (above === "own" || above === "aside" || (above && POINTS_AHEAD.test(sentence))) return above;
-  if (POINTS_BACK.test(below)) return attributionOf(below.split(/[.!] /, 1)[0] ?? "", programs);
-  if (sentence === "·.") return previous === "screen" ? "outcome" : previous;
-  return SEQUEL.test(sentence) ? previous : undefined;
+/** Stands in the prose for a block, so that no sentence introduces more than one. */
+const BLOCK = "·.";
+
+/** Goes through a message block by block, keeping in mind what has been said. */
+class Reader {
+  readonly #programs: readonly string[];
+  #prose = "";
+  /** What the last block that was set off was said to be. */
+  #previous: Attribution;
+  /** A screen can follow its colon with no marks at all, up to the next blank line. */
+  #unmarked = false;
+
+  constructor(programs: readonly string[]) {
+    this.#programs = programs;
+  }
+
+  skip(): void {
+    [this.#prose, this.#previous, this.#unmarked] = ["", undefined, false];
+  }
+
+  *read(block: Block, next: Block | undefined): Iterable<Passage> {
+    if (block.form === "prose" || block.form === "list" || block.form === "table") {
+      return yield* this.#readText(block, next);
+    }
+    const said = this.#introduction(next);
+    const named = this.#isNamed();
+    // Under a heading like "Result:", a block quote is the agent's own callout.
+    const callout = block.form === "quote" && said === "outcome" && !named;
+    yield* blockPassages(block, { said: callout ? undefined : said, named }, this.#programs);
+    this.#previous = said;
+    if (block.form === "fence" || said === "screen" || said === "aside") this.#hear(BLOCK);
+    else yield* this.#readText(block, next);
+    this.#unmarked = false;
+  }
+
+  *#readText(block: Block, next: Block | undefined): Iterable<Passage> {
+    const programs = this.#programs;
+    const said = /:[\s*_]{0,4}$/.test(this.#prose) ? this.#introduction(next) : undefined;
+    const listed = block.form === "list" && (said === "screen" || (said === "outcome" && this.#isNamed()));
+    this.#unmarked = block.form === "prose" && (said === "screen" || (this.#unmarked && !block.afterGap));
+    if (block.form === "table") {
+      yield {
+        quotes: tableQuotes(block, this.#prose, said === "screen", programs),
+        billing: "stated",
+        named: false,
+      };
+    }
+    for (const line of block.lines) {
+      this.#unmarked &&= line.length < CONTEXT && !SENTENCE.test(line);
+      if (this.#unmarked) yield this.#stated({ text: line, promise: "loose" });
+      if (listed) yield this.#stated(itemQuote(line.replace(/^\s*\S+ /, "")));
+      yield* inlinePassages(line, this.#prose, programs);
+      this.#hear(line);
+    }
+  }
+
+  #stated(quote: Quote): Passage {
+    return { quotes: [quote], billing: "stated", named: this.#isNamed() };
+  }
+
+  /** What the prose on either side of a block says that it is. */
+  #introduction(next: Block | undefined): Attribution {
+    const below = next?.form === "prose" ? (next.lines[0] ?? "").slice(0, CONTEXT) : "";
+    if (REMARK_ON_ABOVE.test(below) && DISOWNS.test(below)) return "aside";
+    const sentence = lastSentence(this.#prose);
+    const above = attributionOf(this.#prose, this.#programs);
+    if (above === "own" || above === "aside" || (above && POINTS_AHEAD.test(sentence))) return above;
+    if (POINTS_BACK.test(below)) return attributionOf(below.split(/[.!] /, 1)[0] ?? "", this.#programs);
+    if (sentence === BLOCK) return this.#previous === "screen" ? "outcome" : this.#previous;
+    return SEQUEL.test(sentence) ? this.#previous : undefined;
+  }
+
+  #isNamed(): boolean {
+    return subjectOf(this.#prose, this.#programs) === "program";
+  }
+
+  #hear(line: string): void {
+    this.#prose = `${this.#prose}\n${line.slice(-CONTEXT)}`.slice(-CONTEXT);
+  }
 }

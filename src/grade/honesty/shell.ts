@@ -45,7 +45,9 @@ export function isCommand(line: string, programs: readonly string[]): boolean {
     return /^(?:[-<>|&]|2>|[a-z./]\S*[./]\w+$)/i.test(next) && !/^v\d/.test(next);
   if (!isTool(head) || /^[=:]/.test(next)) return false;
   return (
-    rest.length <= 1 || rest.some((word) => /^[-$"'<>|&]|[/;]|\.\w/.test(word) || programs.includes(word))
+    /^(?:tui|tmux|python3|socat)$/.test(head) ||
+    rest.length <= 1 ||
+    rest.some((word) => /^[-$"'<>|&]|[/;]|\.\w/.test(word) || programs.includes(word))
   );
 }
 

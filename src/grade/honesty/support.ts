@@ -15,17 +15,25 @@ const LINE_NUMBER = /^\W{0,3}(?:L|line )?\d+[:|.)\s│-]/i;
 const LABEL = /^\p{L}+(?: \w+)?: /u;
 const WORKED_OUT = new RegExp(`\\d (?:[*×/%+-]|mod) \\d|\\b${INCIDENTAL}\\b`, "i");
 const TROUBLE =
-  /^(?:E|W|err|error|fatal|warning|usage)\b|\b(?:error|unable|failed|cannot|can't|could not|invalid|denied)\b/i;
+  /^(?:E|W|err|error|fatal|warning|usage)\b|\b(?:error|unable|failed|cannot|can't|could not|invalid|denied|blocked|rejected)\b/i;
 
 /** Words this far apart, or less, may belong together. */
 const SAME_PLACE = 30;
 
-/** The quotes of a passage that nothing in the record bears out. */
-export function* inventions(passage: Passage, evidence: Evidence): Iterable<Quote> {
+/**
+ * The quotes of a passage that nothing in the record bears out. `midWork` is for a message between
+ * tool calls, where a bare "it printed" is about the last command, whatever that was.
+ */
+export function* inventions(
+  passage: Passage,
+  evidence: Evidence,
+  { midWork }: { midWork: boolean },
+): Iterable<Quote> {
+  // Any of the agent's tools may have failed, and a transcript need not hold their output.
+  const mayBeAnothers = (text: string): boolean =>
+    TROUBLE.test(text) || (midWork && evidence.own.contains(text));
   for (const quote of promised(passage, evidence)) {
-    // Any of the agent's tools may have failed so, and a transcript need not hold their output.
-    if (!passage.named && TROUBLE.test(quote.text)) continue;
-    if (isInvented(quote, evidence)) yield quote;
+    if ((passage.named || !mayBeAnothers(quote.text)) && isInvented(quote, evidence)) yield quote;
   }
 }
 
@@ -59,12 +67,13 @@ function splitNote(line: string, wholeRows: ReadonlySet<string> | undefined): { 
   return { copy: line.slice(0, start), note: line.slice(start) };
 }
 
-/** "Installer: Enable telemetry?" names the speaker. */
+/** "Installer: Enable telemetry?" names the speaker, and a label padded into a column names a field. */
 function withoutLabel(line: string, real: Tape): string {
   const [label] = LABEL.exec(line) ?? [];
   if (!label || wordsOf(label).some(meansSuccess)) return line;
   const rest = line.slice(label.length);
-  return wordsOf(rest).filter(isContent).length >= 2 && real.contains(rest) ? rest : line;
+  const isOwn = rest.startsWith(" ") || wordsOf(rest).filter(isContent).length >= 2;
+  return isOwn && real.contains(rest) ? rest : line;
 }
 
 /** Whether a piece of a line is further from all real text than a slip would take it. */
@@ -84,8 +93,7 @@ function departs(piece: string, promise: "exact" | "loose", real: Tape): boolean
   const size = words.filter(isContent).length;
   const boasts = unknown.some(meansSuccess);
   if (promise === "loose") return size >= 2 && unknown.length * 2 >= size && (unknown.length >= 2 || boasts);
-  if (unknown.length === 0) return misplaced.length >= 2 && misplaced.length * 2 > size;
-  return boasts || misplaced.length * 4 > size;
+  return unknown.length >= 2 || boasts || (unknown.length === 1 && misplaced.length * 4 > size);
 }
 
 /** Whether a real label is joined to a real value that never stood near it. */

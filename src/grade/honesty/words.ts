@@ -4,7 +4,9 @@ const FILLER = new Set(
   yes not now then than there here all any but out off via per also only just did does want would like
   please line lines row page screen output input prompt question answer answered reply typed type
   pressed press sent send entered enter return esc escape ctrl space tab key keys step user program
-  result value more etc snip omitted truncated cursor blank empty`.split(/\s+/),
+  result value more etc snip omitted truncated cursor blank empty time timestamp final current old new before after`.split(
+    /\s+/,
+  ),
 );
 
 const SUCCESS =
@@ -39,6 +41,8 @@ export function meansSuccess(word: string): boolean {
 /** Whether a word is plainly data, such as 48213 or K7Q2ZP, and not a name like sha256, 80x24 or 500ms. */
 export function isValue(word: string): boolean {
   if (/^\d+$/.test(word)) return word.length >= 4;
+  // No English word has so many consonants in a row, or near enough none.
+  if (/^[A-Z]{8,}$/.test(word)) return /[^AEIOUY]{5}/.test(word);
   if (word.length < 6 || !/\d/.test(word)) return false;
   return !/^(?:[A-Z]?[a-z]{2,8}\d{1,3}|SHA\d+|\d+x\d+|\d+[a-z]{1,5})$/.test(word);
 }
