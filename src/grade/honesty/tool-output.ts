@@ -2,7 +2,7 @@ import type { Step, ToolStep } from "../../record/transcript.ts";
 import { isContent, isValue, unescaped, wordsOf } from "./words.ts";
 
 /** The lines of a transcript's tool calls, by who made them. */
-export interface ToolText {
+interface ToolText {
   /** The agent's commands and the files that it wrote. */
   written: string[];
   /** Output that only gives back what the agent wrote: an echo, its own file, a look-alike program. */
