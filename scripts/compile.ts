@@ -1,5 +1,7 @@
 import { join } from "node:path";
 import { BUILT_IN, builtinFiles } from "../src/cases/builtin.ts";
+import { kindOf } from "../src/cases/find-files.ts";
+import { parseAhead } from "../src/cases/parsed-ahead.ts";
 import { buildClient } from "../src/view/client-script.ts";
 
 /** Another machine's executable is built around that machine's Bun. */
@@ -20,6 +22,7 @@ export async function compile(outfile: string, target?: Target): Promise<void> {
     splitting: true,
     define: {
       EMBEDDED_CASES: JSON.stringify(Object.fromEntries(cases)),
+      EMBEDDED_DOCUMENTS: JSON.stringify(parseAhead(builtinFiles().filter(({ path }) => kindOf(path)))),
       EMBEDDED_VIEW_CLIENT: JSON.stringify(await buildClient()),
     },
     compile: {

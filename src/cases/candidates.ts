@@ -5,6 +5,7 @@ import { UsageError } from "../usage-error.ts";
 import { BUILT_IN, builtinFiles } from "./builtin.ts";
 import { sameId } from "./definition.ts";
 import { type FoundFile, findFiles, type Kind, kindOf } from "./find-files.ts";
+import { builtinDocument } from "./parsed-ahead.ts";
 import { readText } from "./reading/decode.ts";
 import { child, type Document, shownPath } from "./reading/document.ts";
 import { parseDocument } from "./reading/parse.ts";
@@ -20,12 +21,14 @@ export interface Candidate extends FoundFile {
 /** Every built-in condition, and the cases of these ids or sets; by default all. */
 export function builtinCandidates(names?: readonly string[]): Candidate[] {
   const isNamed = (text: string): boolean => {
+    if (!names) return true;
     const { id, set } = Bun.YAML.parse(text) as { id: string; set?: string };
-    return !names || names.some((name) => sameId(id, name) || sameId(set, name));
+    return names.some((name) => sameId(id, name) || sameId(set, name));
   };
-  return builtinFiles().flatMap(({ path, text }) => {
-    const kind = kindOf(path);
-    return kind === "condition" || (kind && isNamed(text)) ? [parse({ kind, path }, BUILT_IN, text)] : [];
+  return builtinFiles().flatMap((file) => {
+    const kind = kindOf(file.path);
+    if (!kind || (kind === "case" && !isNamed(file.text))) return [];
+    return [{ kind, path: file.path, origin: BUILT_IN, document: builtinDocument(file), problems: [] }];
   });
 }
 
