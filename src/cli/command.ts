@@ -1,3 +1,4 @@
+import { writeSync } from "node:fs";
 import { type ArgsDef, type CommandDef, defineCommand, renderUsage } from "citty";
 import { unknownName } from "../text/suggest.ts";
 import { UsageError } from "../usage-error.ts";
@@ -58,7 +59,12 @@ export function command<const Fs extends Flags>(spec: CommandSpec<Fs>): CliComma
         return EXIT.ok;
       }
       checkOperands(spec, operands);
-      return spec.run({ operands, flags: flags as FlagValues<Fs> });
+      process.on("exit", failIfCutShort);
+      try {
+        return await spec.run({ operands, flags: flags as FlagValues<Fs> });
+      } finally {
+        process.off("exit", failIfCutShort);
+      }
     },
   };
 }
@@ -71,6 +77,13 @@ export async function print(text: string | Iterable<string> | AsyncIterable<stri
 }
 
 const HELP: Flag = { type: "boolean", alias: "h", description: "Show this help" };
+
+/** Only a command that has returned may say that all passed, or that the agent failed. */
+function failIfCutShort(code: number): void {
+  if (code !== EXIT.ok && code !== EXIT.failed) return;
+  writeSync(process.stderr.fd, "error cut short by process.exit(). A plugin must return or throw instead\n");
+  process.exitCode = EXIT.infrastructure;
+}
 
 function describe({ name, description, operands, flags }: CommandSpec<Flags>): CommandDef {
   const args: ArgsDef = {};

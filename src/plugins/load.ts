@@ -1,3 +1,4 @@
+import { Console } from "node:console";
 import { createRequire } from "node:module";
 import { runInNewContext } from "node:vm";
 import { gather } from "../cases/gather.ts";
@@ -23,6 +24,8 @@ export async function loadPlugins(
   const locations = discoverPlugins(cwd, specs);
   if (locations.length === 0) return [];
   await serveApi();
+  // Standard output is for results, which a plugin's `console.log` must not garble.
+  Object.assign(console, new Console(process.stderr));
   const imported: Imported[] = [];
   for (const location of locations) imported.push(await importPlugin(location, timeoutMs));
   return gather(imported, accept);
