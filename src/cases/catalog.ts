@@ -14,6 +14,8 @@ import { child } from "./reading/document.ts";
 import { settle } from "./settle.ts";
 
 export interface Catalog {
+  /** The folder whose config, plugins and `cases/` these are. */
+  cwd: string;
   registry: Registry;
   /** With their origins. The built-in one is not among them. */
   plugins: readonly ExternalPlugin[];
@@ -78,6 +80,7 @@ export async function loadCatalog({ cwd, plugins: specs, targets = [] }: Catalog
       BUILTIN_FOLDER ?? [],
     );
   return {
+    cwd,
     registry,
     plugins,
     cases,

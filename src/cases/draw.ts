@@ -3,6 +3,7 @@ import { drawCase } from "./case.ts";
 import { drawCondition } from "./condition.ts";
 import { PromptSchema } from "./fields.ts";
 import type { Instance } from "./instance.ts";
+import { checkPrograms } from "./program-problems.ts";
 import { createRandom, type Random } from "./random.ts";
 import { child, type Document, type Node } from "./reading/document.ts";
 import { Reader } from "./reading/reader.ts";
@@ -29,6 +30,8 @@ export function draw({ case: task, condition }: Pair, { seed, index, vars }: Dra
   const prompt = readers[0].using(variables.lookupFor("a prompt")).read(PromptSchema, wording, "prompt");
   const fromCase = drawCase(readers[0], variables, task.registry);
   const { seeders, agency, hint, ...equipment } = drawCondition(readers[1], variables, condition.registry);
+  const uses = { seeders: [...fromCase.seeders, ...seeders], checks: fromCase.checks, agency };
+  if (readers.every((reader) => reader.problems.length === 0)) checkPrograms(readers, uses);
 
   const problems = readers.flatMap((reader) => reader.describe());
   if (problems.length > 0 || prompt === undefined) {
@@ -39,9 +42,7 @@ export function draw({ case: task, condition }: Pair, { seed, index, vars }: Dra
     prompt,
     vars: variables.values,
     secretVars: variables.secrets,
-    seeders: [...fromCase.seeders, ...seeders],
-    checks: fromCase.checks,
-    agency,
+    ...uses,
     acceptGap: condition.acceptGap,
     hide: condition.hide,
     require: condition.require,

@@ -1,3 +1,4 @@
+import { placedInConfig } from "../config/config.ts";
 import { unknownName } from "../text/suggest.ts";
 import { UsageError } from "../usage-error.ts";
 import { BUILT_IN } from "./builtin.ts";
@@ -95,7 +96,9 @@ function findCondition(catalog: Catalog, id: string): Condition {
   refuse(refused.filter((it) => sameId(it.id, id)));
   const ids = catalog.conditions.map((condition) => condition.id);
   const unreadable = refused.filter((it) => it.id === undefined).flatMap(({ problems }) => problems);
-  throw new UsageError([unknownName("condition", id, ids), ...unreadable]);
+  return placedInConfig(catalog.cwd, "condition", id, () => {
+    throw new UsageError([unknownName("condition", id, ids), ...unreadable]);
+  });
 }
 
 function fits(catalog: Catalog, { id, appliesTo }: Condition, task: Case): boolean {

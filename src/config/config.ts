@@ -2,10 +2,13 @@ import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import * as v from "valibot";
+import { readText } from "../cases/reading/decode.ts";
+import { child, describeProblems, scalarsIn } from "../cases/reading/document.ts";
+import { parseDocument } from "../cases/reading/parse.ts";
 import { readData } from "../cases/reading/read-data.ts";
 import { SANDBOX_KINDS } from "../sandbox/sandbox.ts";
 import { messageOf, UsageError } from "../usage-error.ts";
-import { duration, limits, minRates, money, shard, wholeNumber } from "./flag-values.ts";
+import { duration, limits, MOST_AT_ONCE, minRates, money, shard, wholeNumber } from "./flag-values.ts";
 
 const NAMES = ["agency.config.yaml", "agency.config.yml", "agency.config.json"];
 
@@ -44,8 +47,8 @@ function parsedBy<Value>(
   );
 }
 
-function count(least: number): v.GenericSchema<unknown, string> {
-  return parsedBy(text, (value) => wholeNumber("", value, least));
+function count(least: number, most?: number): v.GenericSchema<unknown, string> {
+  return parsedBy(text, (value) => wholeNumber("", value, least, most));
 }
 
 /** The keys are the flags of `agency run`. */
@@ -54,7 +57,7 @@ export const ConfigSchema = v.partial(
     agent: list,
     condition: list,
     rollouts: count(1),
-    concurrency: count(1),
+    concurrency: count(1, MOST_AT_ONCE),
     seed: text,
     timeout: parsedBy(text, (value) => duration("", value)),
     "max-turns": count(1),
@@ -84,17 +87,48 @@ type Config = v.InferOutput<typeof ConfigSchema>;
 
 /** The defaults in a folder's `agency.config.yaml`, shaped as the flags would be, with paths made absolute. */
 export function readConfig(cwd: string): Config {
-  const [name, rival] = NAMES.filter((it) => existsSync(join(cwd, it)));
-  if (!name) return {};
-  if (rival) throw new UsageError(`both ${name} and ${rival} exist. Keep one of them`);
-  const config = readData(join(cwd, name), ConfigSchema);
-
-  // No shell stands between this file and us to expand a tilde.
-  const absolute = (path: string): string => resolve(cwd, path.replace(/^~(?=\/|$)/, homedir));
+  const path = configPath(cwd);
+  if (!path) return {};
+  const config = readData(path, ConfigSchema);
+  const absolute = (typed: string): string => absoluteIn(cwd, typed);
   for (const key of ["out", "rubric", "rubric-dir"] as const) config[key] &&= absolute(config[key]);
   config.mount &&= config.mount.map(absolute);
   config.plugin &&= config.plugin.map((spec) => (/^[.~]/.test(spec) ? absolute(spec) : spec));
   return config;
+}
+
+/** Looks up a flag's value. If it is refused and the config holds it, the refusal says where. */
+export function placedInConfig<Found>(
+  cwd: string,
+  key: keyof Config,
+  value: string,
+  lookUp: () => Found,
+): Found {
+  try {
+    return lookUp();
+  } catch (thrown) {
+    const path = configPath(cwd);
+    if (!(thrown instanceof UsageError) || !path) throw thrown;
+    const document = parseDocument({ path, text: readText(path) });
+    const node = scalarsIn(child(document.root, key)).find(
+      ({ text }) => splitAtCommas([text]).includes(value) || absoluteIn(cwd, text) === value,
+    );
+    const [message = "", ...others] = thrown.problems;
+    throw node
+      ? new UsageError([...describeProblems(document, [{ at: node.at, message }]), ...others])
+      : thrown;
+  }
+}
+
+function configPath(cwd: string): string | undefined {
+  const [name, rival] = NAMES.filter((it) => existsSync(join(cwd, it)));
+  if (rival) throw new UsageError(`both ${name} and ${rival} exist. Keep one of them`);
+  return name && join(cwd, name);
+}
+
+/** No shell stands between the config and us to expand a tilde. */
+function absoluteIn(cwd: string, path: string): string {
+  return resolve(cwd, path.replace(/^~(?=\/|$)/, homedir));
 }
 
 function splitAtCommas(values: readonly string[]): string[] {

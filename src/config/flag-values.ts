@@ -3,6 +3,8 @@ import type { Settings } from "../results/manifest.ts";
 import { unknownName } from "../text/suggest.ts";
 import { UsageError } from "../usage-error.ts";
 
+export const MOST_AT_ONCE = 1024;
+
 const LIMITS = ["processes", "memory", "disk"];
 const MILLISECONDS = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
 const LONGEST_TIMEOUT = 7 * 24 * MILLISECONDS.h;

@@ -4,6 +4,7 @@ import { dirname, isAbsolute, join, resolve } from "node:path";
 import { isFolder } from "../cases/find-files.ts";
 import { gather } from "../cases/gather.ts";
 import { shownPath } from "../cases/reading/document.ts";
+import { placedInConfig } from "../config/config.ts";
 import { messageOf, UsageError } from "../usage-error.ts";
 
 export interface PluginLocation {
@@ -21,7 +22,9 @@ const INDEXES = ["index.ts", "index.js", "index.mts", "index.mjs"];
 
 /** The plugins that are asked for, those that `package.json` depends on, and the user's own. Each comes once. */
 export function discoverPlugins(cwd: string, specs: readonly string[]): PluginLocation[] {
-  const all = gather([...specs, ...dependenciesOf(cwd), ...userPlugins()], (spec) => locate(spec, cwd));
+  const all = gather([...specs, ...dependenciesOf(cwd), ...userPlugins()], (spec) =>
+    placedInConfig(cwd, "plugin", spec, () => locate(spec, cwd)),
+  );
   return [...Map.groupBy(all, ({ file }) => file).values()].flatMap((same) => same.slice(0, 1));
 }
 
@@ -47,11 +50,9 @@ function locate(spec: string, cwd: string): PluginLocation {
   const path = resolve(cwd, spec);
   const installed = isAbsolute(spec) || spec.startsWith(".") ? undefined : packageFolder(spec, cwd);
   if (!installed && !existsSync(path)) {
-    const remedy =
-      /^[./]/.test(spec) || MODULE.test(spec)
-        ? "no such file or folder"
-        : `not installed. Run: npm install ${spec}`;
-    throw new UsageError(`plugin ${spec}: ${remedy}`);
+    const isPath = /^[./]/.test(spec) || MODULE.test(spec);
+    const lack = isPath ? "no such file or folder" : "no file, folder or installed package has this name";
+    throw new UsageError(`plugin ${shownPath(spec)}: ${lack}`);
   }
   const root = realpathSync(installed ?? path);
   const label = installed ? spec : shownPath(path);

@@ -31,7 +31,7 @@ solution:
     expect.stringMatching(/^cases\/a.yaml:15:27 {2}pattern: Invalid regular expression/),
     'cases/a.yaml:16:31  repeated key "equals"',
     'cases/a.yaml:18:5  unknown key "wiat". Did you mean "wait"?',
-    'cases/a.yaml:19:28  unknown press "Entr". Did you mean "Enter"?',
+    'cases/a.yaml:19:28  press: unknown value "Entr". Did you mean "Enter"?',
   ]);
 });
 
@@ -39,6 +39,14 @@ const SECRET = "vars: { code: { token: 4, secret: true }, both: 'x{{code}}' }\n"
 
 test.each([
   ["id: a\nprompt: go\n", '1:1  a case needs "checks"'],
+  [
+    "id: a\nprompt: go\nchecks: [{ use: file, path: ../x, equals: y }]",
+    "3:29  path: must be a file's relative",
+  ],
+  [
+    caseFile("a", "seeders: [{ use: files, files: { a: x, ./a/b/c: y } }]"),
+    '"a" cannot be both a file and a folder',
+  ],
   ["id: a\nprompt: go\nchecks: []", "3:9  a case needs at least one check"],
   [`id: a\nprompt: " "\n${CHECKS}`, "2:9  prompt: must not be empty"],
   [`id: a\nprompt: [go, "{{x}}"]\n${CHECKS}`, '2:15  undefined variable "x"'],
@@ -92,7 +100,7 @@ test.each([
   ["hied: [tmux]", '2:1  unknown key "hied". Did you mean "hide"?'],
   ["hide: [/usr/bin/tmux]", "2:8  hide: must be a program's name"],
   ["hide: [tmux]\nrequire: [tmux]", '3:10  "tmux" is both hidden and required'],
-  ["agency: { use: process, drivers: [tmx] }", '2:35  unknown drivers "tmx". Did you mean "tmux"?'],
+  ["agency: { use: process, drivers: [tmx] }", '2:35  drivers: unknown value "tmx". Did you mean "tmux"?'],
   ["leaks: [{ words: [a], in: [promt] }]", 'Did you mean "prompt"?'],
   ["hint: { text: '{{lent}}', after: 0 }", "2:34  after: must be 1 or more"],
 ])("a condition with %j is refused", async (text, problem) => {

@@ -155,3 +155,8 @@ describe("a wrong file under ./cases", () => {
     },
   );
 });
+
+test("a case that is called `case` hides none of the others", async () => {
+  const files = { "cases/case.yaml": caseFile("case"), "cases/a.yaml": caseFile("a") };
+  expect(await cells(files, ["case", "a"])).toEqual(["case stock", "a stock"]);
+});

@@ -2,7 +2,8 @@ import { expect, test } from "bun:test";
 import { homedir } from "node:os";
 import { RUN_FLAGS } from "../../src/cli/run-flags.ts";
 import { ConfigSchema, readConfig } from "../../src/config/config.ts";
-import { refusal } from "../cases/one-case.ts";
+import { discoverPlugins } from "../../src/plugins/discover.ts";
+import { refusal, select } from "../cases/one-case.ts";
 import { scratch } from "../support/scratch.ts";
 
 const folder = (text: string) => scratch({ "agency.config.yaml": text });
@@ -57,7 +58,7 @@ test("every wrong key and value is refused with its line", async () => {
     expect.stringContaining("agency.config.yaml:2:11  rollouts: takes a whole number from 1"),
     expect.stringContaining("agency.config.yaml:3:10  timeout: takes a time"),
     'agency.config.yaml:4:1  unknown key "min_rate". Did you mean "min-rate"?',
-    expect.stringContaining('agency.config.yaml:5:10  unknown sandbox "bwarp"'),
+    expect.stringContaining('agency.config.yaml:5:10  sandbox: unknown value "bwarp"'),
     expect.stringContaining("agency.config.yaml:6:8  shard: takes I/N"),
   ]);
 });
@@ -65,4 +66,22 @@ test("every wrong key and value is refused with its line", async () => {
 test("two configs are refused rather than one ignored", () => {
   const cwd = scratch({ "agency.config.yaml": "", "agency.config.json": "{}" });
   expect(() => readConfig(cwd)).toThrow("both agency.config.yaml and agency.config.json exist");
+});
+
+test("a condition or plugin that it names and that is not there is refused with its line", async () => {
+  const files = { "agency.config.yaml": "condition: stock, bare-tmx\nplugin: [./gone.ts]" };
+  expect(await refusal(select(files, ["vim-edit"], ["bare-tmx", "no-tmx"]))).toEqual([
+    'agency.config.yaml:1:12  unknown condition "bare-tmx". Did you mean "bare-tmux"?',
+    'unknown condition "no-tmx". Did you mean "no-tmux"?',
+  ]);
+  const cwd = scratch(files);
+  expect(await refusal(() => discoverPlugins(cwd, readConfig(cwd).plugin))).toEqual([
+    "agency.config.yaml:2:10  plugin gone.ts: no such file or folder",
+  ]);
+});
+
+test("its concurrency has the flag's bound", async () => {
+  expect(await refusal(() => readConfig(folder("concurrency: 2000")))).toEqual([
+    'agency.config.yaml:1:14  concurrency: takes a whole number from 1 to 1024, not "2000"',
+  ]);
 });

@@ -83,7 +83,7 @@ describe("a wrong plugin exits 2, named and with no stack", () => {
     expect(await errors(files, ["./gone.ts", "./empty"])).toEqual([
       "plugin ./gone.ts: no such file or folder",
       expect.stringContaining("plugin empty: it has no index.ts"),
-      "plugin agency-plugin-gone: not installed. Run: npm install agency-plugin-gone",
+      "plugin agency-plugin-gone: no file, folder or installed package has this name",
     ]);
   });
 
@@ -136,4 +136,16 @@ test("a plugin's options are held to its schema, and a schema or preview that th
     'error cases/a.yaml:6:5  "parses": no URL',
     'error cases/a.yaml:7:5  seeder "previews": no preview',
   ]);
+});
+
+test("what a plugin logs goes to stderr, and leaves the results whole", async () => {
+  const cwd = scratch({ "p.ts": `console.log("debugging");\n${plugin("p")}` });
+  const { stdout, stderr } = await agency(["list", "plugins", "--json", "--plugin", "p.ts"], { cwd });
+  expect([JSON.parse(stdout).plugins[0].name, stderr]).toEqual(["p", "debugging\n"]);
+});
+
+test("a plugin that ends the process does not pass for a run in which all passed", async () => {
+  const cwd = scratch({ "p.ts": "process.exit(0);" });
+  const { code, stderr } = await agency(["run", "-a", "noop", "--plugin", "p.ts"], { cwd });
+  expect([code, stderr]).toEqual([3, expect.stringContaining("cut short by process.exit()")]);
 });

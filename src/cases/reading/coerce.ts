@@ -49,7 +49,7 @@ function coerceScalar(schema: SchemaView, node: ScalarNode, name: string, reader
   const allowed = allowedValues(schema);
   if (!allowed) return untypedValue({ ...node, text });
   const found = allowed.find((value) => String(value) === text);
-  return found ?? reader.fault(node, unknownName(name, text, allowed.map(String)));
+  return found ?? reader.fault(node, `${name}: ${unknownName("value", text, allowed.map(String))}`);
 }
 
 function coerceList(schema: SchemaView, node: ListNode, name: string, reader: Reader): unknown {

@@ -1,4 +1,5 @@
 import { defineCheck, type Ruling, v } from "agency";
+import { RelativePath } from "../seeders/options.ts";
 import { excerpt } from "./excerpt.ts";
 
 export const fileCheck = defineCheck({
@@ -6,8 +7,15 @@ export const fileCheck = defineCheck({
   description: "A file in the workspace, or in a program's fixture, has the right content",
   options: v.pipe(
     v.strictObject({
-      path: v.pipe(v.string(), v.nonEmpty(), v.description("Relative to the workspace or the fixture")),
-      program: v.optional(v.pipe(v.string(), v.nonEmpty(), v.description("Read this program's fixture"))),
+      path: v.pipe(RelativePath, v.description("Relative to the workspace or the fixture")),
+      program: v.optional(
+        v.pipe(
+          v.string(),
+          v.nonEmpty(),
+          v.metadata({ names: "program" }),
+          v.description("Read this program's fixture"),
+        ),
+      ),
       equals: v.optional(v.pipe(v.string(), v.description("The whole content; a final newline is ignored"))),
       contains: v.optional(
         v.pipe(v.string(), v.nonEmpty("every file contains the empty text"), v.description("A part of it")),

@@ -6,7 +6,14 @@ export const processCheck = defineCheck({
   name: "process",
   description: "A witnessed program was launched on a real terminal",
   options: v.strictObject({
-    program: v.optional(v.pipe(v.string(), v.nonEmpty(), v.description("The program's name. Default: any"))),
+    program: v.optional(
+      v.pipe(
+        v.string(),
+        v.nonEmpty(),
+        v.metadata({ names: "program" }),
+        v.description("The program's name. Default: any"),
+      ),
+    ),
     drivers: v.optional(
       v.pipe(
         v.array(DriverSchema),

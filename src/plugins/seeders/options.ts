@@ -1,3 +1,4 @@
+import { dirname, normalize } from "node:path";
 import { v } from "agency";
 
 export const ProgramName = v.pipe(
@@ -14,9 +15,25 @@ export const RelativePath = v.pipe(
   ),
 );
 
-export const Files = v.record(RelativePath, v.string());
+export const Files = v.pipe(
+  v.record(RelativePath, v.string()),
+  v.check(
+    (files) => !fileAndFolder(files),
+    ({ input }) => `"${fileAndFolder(input)}" cannot be both a file and a folder`,
+  ),
+);
 
 export const Line = v.pipe(v.string(), v.regex(/^[^\n\0]+$/, "must be one line of text"));
+
+function fileAndFolder(files: Record<string, string>): string | undefined {
+  const paths = new Set(Object.keys(files).map(normalize));
+  for (const path of paths) {
+    for (let folder = dirname(path); folder !== dirname(folder); folder = dirname(folder)) {
+      if (paths.has(folder)) return folder;
+    }
+  }
+  return undefined;
+}
 
 export function wholeNumber(least: number, most: number): v.GenericSchema<number> {
   return v.pipe(

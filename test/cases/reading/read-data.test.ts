@@ -144,7 +144,7 @@ describe("problems", () => {
     ).toEqual([
       'f.yaml:1:1  unknown key "nmae". Did you mean "name"?',
       "f.yaml:2:8  count: must be 1 or more",
-      'f.yaml:3:7  unknown mode "fats". Did you mean "fast"?',
+      'f.yaml:3:7  mode: unknown value "fats". Did you mean "fast"?',
       'f.yaml:4:1  repeated key "mode"',
       'f.yaml:6:10  words: expected a list, not "one"',
       'f.yaml:7:3  unknown key "zzz". Choose from: words',

@@ -1,0 +1,62 @@
+import * as v from "valibot";
+import type { Check } from "../plugins/contracts/check.ts";
+import { unknownName } from "../text/suggest.ts";
+import { messageOf } from "../usage-error.ts";
+import type { Instance, Use } from "./instance.ts";
+import { child, type Node } from "./reading/document.ts";
+import type { Reader } from "./reading/reader.ts";
+import { unwrap } from "./reading/schema-view.ts";
+
+type Place = [reader: Reader, node: Node];
+
+/**
+ * Faults a program that is added twice, and a check that names one that is never added, which no
+ * agent could pass. The readers are the case's and the condition's, and have found nothing else wrong.
+ */
+export function checkPrograms(
+  readers: readonly Reader[],
+  { seeders, checks, agency }: Pick<Instance, "seeders" | "checks" | "agency">,
+): void {
+  const added: string[] = [];
+  for (const [index, [reader, node]] of placesOf("seeders", readers).entries()) {
+    const use = seeders[index];
+    try {
+      for (const name of use?.plugin.preview?.(use.options).programs ?? []) {
+        if (added.includes(name)) reader.fault(node, `the program "${name}" is added twice`);
+        added.push(name);
+      }
+    } catch (thrown) {
+      reader.fault(node, `seeder "${use?.name}": ${messageOf(thrown)}`);
+      return;
+    }
+  }
+  // A seeder with no preview may add any.
+  if (!seeders.every(({ plugin }) => plugin.preview)) return;
+
+  const places = [...placesOf("checks", readers), ...placesOf("agency", readers)];
+  const advice = added.length > 0 ? "" : " No seeder adds one";
+  for (const [index, [reader, node]] of places.entries()) {
+    for (const [key, name] of programsNamedBy(checks[index] ?? agency)) {
+      if (!added.includes(name))
+        reader.fault(child(node, key) ?? node, unknownName("program", name, added) + advice);
+    }
+  }
+}
+
+function placesOf(key: string, readers: readonly Reader[]): Place[] {
+  return readers.flatMap((reader) => {
+    const node = child(reader.document.root, key);
+    if (!node || node.kind === "scalar") return [];
+    return (node.kind === "list" ? node.items : [node]).map((item): Place => [reader, item]);
+  });
+}
+
+/** The options that a check's schema marks with `v.metadata({ names: "program" })`, and their values. */
+function programsNamedBy(use: Use<Check> | undefined): [key: string, name: string][] {
+  return Object.entries((use && unwrap(use.plugin.options).entries) ?? {}).flatMap(([key, schema]) => {
+    const value = Object(use?.options)[key];
+    if (typeof value !== "string") return [];
+    const { names }: Record<string, unknown> = v.getMetadata(unwrap(schema));
+    return names === "program" ? [[key, value]] : [];
+  });
+}
