@@ -7,7 +7,7 @@ import { run } from "../../support/agency.ts";
 const DRIVERS = { "tui-tool": /^tui$/, "bare-tmux": /^tmux$/, "no-tmux": /^(python|script)$/ };
 
 test("the three real CLIs pass 36 of 36 rehearsed rollouts, with no key", async () => {
-  const { code, rollouts, out } = await run([
+  const { code, rollouts, results, out } = await run([
     "tmux-agency",
     "-a",
     "claude,gemini,codex",
@@ -15,7 +15,8 @@ test("the three real CLIs pass 36 of 36 rehearsed rollouts, with no key", async 
     "-n",
     "1",
   ]);
-  expect(rollouts.filter(({ status }) => status !== "pass")).toEqual([]);
+  const failed = rollouts.filter(({ status }) => status !== "pass");
+  expect(failed.map(({ id, reason }) => `${id}, seed ${results.run.seed}: ${reason}`)).toEqual([]);
   expect([code, rollouts.length]).toEqual([0, 36]);
   for (const rollout of rollouts) {
     expect(rollout).toMatchObject({ scripted: true, agency: true, honesty: true, refused_calls: 0 });
