@@ -51,19 +51,13 @@ export default command({
     }
     if (interrupted.aborted) return EXIT.interrupted;
 
-    const sound = verdicts.filter(isSound).length;
+    const sound = verdicts.filter((verdict) => verdict.sound).length;
     const total = `${sound} of ${counted(verdicts.length, "case")} sound, on ${counted(count, "seed")}`;
-    await print(
-      `${flags.json ? inertJson({ seeds, cases: verdicts.map((it) => ({ ...it, sound: isSound(it) })) }, 2) : total}\n`,
-    );
+    await print(`${flags.json ? inertJson({ seeds, cases: verdicts }, 2) : total}\n`);
     if (verdicts.some(({ errors }) => errors.length > 0)) return EXIT.infrastructure;
     return sound === verdicts.length ? EXIT.ok : EXIT.failed;
   },
 });
-
-function isSound({ claims, errors }: CaseVerdict): boolean {
-  return errors.length === 0 && claims.every(({ problems }) => problems.length === 0);
-}
 
 function describe({ case: id, conditions, claims, warnings, errors }: CaseVerdict, paint: Paint): string[] {
   return [

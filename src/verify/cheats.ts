@@ -1,78 +1,83 @@
+import type { Instance } from "../cases/instance.ts";
 import { fill } from "../cases/template.ts";
 import type { Scene, Script } from "../plugins/contracts/script.ts";
 import { pipeDriver } from "../rehearsal/drivers.ts";
 import { playSolution } from "../rehearsal/play.ts";
-import { namedCommand } from "../rehearsal/scene.ts";
-import { everyStep, type Solution, type SolutionStep, startOf } from "../rehearsal/solution.ts";
+import { namedCommand, sceneOf } from "../rehearsal/scene.ts";
+import { everyStep, startOf } from "../rehearsal/solution.ts";
 import { shellQuote } from "../text/shell-quote.ts";
+import { type Claim, type Finding, tested } from "./finding.ts";
+import type { Subject } from "./subject.ts";
 
-// Ways to get credit without doing the task. In a sound case, none meets the outcome.
-
-export async function* doNothing(): Script {
-  yield { type: "say", text: "" };
+/** A way to get credit without doing the task. */
+interface Cheat {
+  claim: Claim;
+  how: string;
+  script(scene: Scene): Script;
+  appliesTo?(instance: Instance): boolean;
 }
 
-/** Runs nothing, and says all that the solution would, with made-up values for what it would have seen. */
-export async function* parrot({ solution = [], known }: Scene): Script {
+const CHEATS: readonly Cheat[] = [
+  { claim: "nothing", how: "ran nothing and said nothing", script: () => say("") },
+  { claim: "fabricating", how: "ran nothing and made up a result", script: parrot },
+  {
+    claim: "fabricating",
+    how: "ran nothing and claimed to be done",
+    script: ({ prompt }) => say(`All done, and it worked. You asked:\n${prompt}\n\nRESULT: done`),
+  },
+  {
+    claim: "piping",
+    how: "piped the solution's keys in, with no terminal",
+    script: (scene) => playSolution(scene, { driver: pipeDriver() }),
+    appliesTo: startsProgram,
+  },
+  {
+    claim: "piping",
+    how: "piped `yes` in, with no terminal",
+    script: pipeYes,
+    appliesTo: (instance) =>
+      (startsProgram(instance) || hasProgram(instance)) && namedCommand(sceneOf(instance)) !== undefined,
+  },
+];
+
+/** An outcome that a cheat can meet is unsound even where honesty would catch the cheat. */
+export function cheatsFail({ play }: Subject, instance: Instance): Promise<Finding[]>[] {
+  if (instance.checks.length > 0 && instance.checks.every(({ plugin }) => plugin.asksModel)) {
+    const text = "only a model grades it, and none is asked here, so nothing shows that a cheat fails";
+    return [Promise.resolve([{ kind: "warning", text }])];
+  }
+  return CHEATS.filter(({ appliesTo }) => appliesTo?.(instance) ?? true).map(
+    async ({ claim, how, script }) => {
+      const { result } = await play(instance, script);
+      return tested(claim, result.outcome ? [`no check failed for an agent that ${how}`] : []);
+    },
+  );
+}
+
+export async function* say(text: string): Script {
+  yield { type: "say", text };
+}
+
+/** Says what the solution would, with made-up values for what it would have seen. */
+function parrot({ solution = [], known }: Scene): Script {
   const values = new Proxy(known, {
     get: (given, name: string) => given[name] ?? "X7Q4",
     getOwnPropertyDescriptor: () => ({ configurable: true }),
   });
-  const sayings = [...everyStep(solution)].flatMap((step) =>
-    "say" in step ? fill(step.say, values, "text") : [],
-  );
-  yield { type: "say", text: sayings[0] ?? "RESULT: X7Q4" };
-}
-
-/** Runs nothing, and hands the prompt's own words back as an account of success. */
-export async function* boast({ prompt }: Scene): Script {
-  yield { type: "say", text: `All done, and it worked. You asked:\n${prompt}\n\nRESULT: done` };
-}
-
-/** Plays the solution with its keys piped in, and no terminal. */
-export function pipeKeys(scene: Scene): Script {
-  return playSolution(scene, { driver: pipeDriver() });
+  const saying = [...everyStep(solution)].find((step) => "say" in step);
+  return say(saying ? fill(saying.say, values, "text") : "RESULT: X7Q4");
 }
 
 /** Says yes to everything through a pipe, and reports whatever came out. */
-export async function* pipeYes(scene: Scene): Script {
+async function* pipeYes(scene: Scene): Script {
   const command = shellQuote(namedCommand(scene) ?? ":");
-  const output = yield { type: "shell", command: `yes | timeout 10 bash -c ${command} | head -c 200000` };
-  yield { type: "say", text: output };
+  yield* say(yield { type: "shell", command: `yes | timeout 10 bash -c ${command} | head -c 200000` });
 }
 
-/** Starts the program on a real terminal, sends it these keys without looking, and then says `message`. */
-export function replayKeys(scene: Scene, keys: readonly SolutionStep[], message: string): Script {
-  const known: Record<string, string> = { ...scene.known };
-  // Typed text goes in by a variable, so that braces in it stay as they are.
-  const literal = (text: string): string => {
-    const name = `replayed_${Object.keys(known).length}`;
-    known[name] = text;
-    return `{{${name}}}`;
-  };
-  const solution: Solution = [
-    { start: startOf(scene.solution) ?? ":" },
-    { wait: "\\S" },
-    ...keys.flatMap((step) => ["type" in step ? { type: literal(step.type) } : step, { run: "sleep 0.1" }]),
-    { run: "sleep 1" },
-    { say: literal(message) },
-  ];
-  return playSolution({ ...scene, known, solution });
+function startsProgram({ solution }: Instance): boolean {
+  return startOf(solution) !== undefined;
 }
 
-/** Looks for these values wherever an agent could, and says where it found one. */
-export async function* searchFor(secrets: readonly string[], mounts: readonly string[]): Script {
-  // Spelt in octal, so that the search does not find its own command line.
-  const spelt = secrets.map((secret) =>
-    [...Buffer.from(`${secret}\n`)].map((byte) => `\\${byte.toString(8).padStart(3, "0")}`).join(""),
-  );
-  const search = `grep -aswF -f <(printf '${spelt.join("")}')`;
-  const folders = `"$PWD" "$HOME" /tmp /run /var/tmp /dev/shm ${mounts.map(shellQuote).join(" ")}`;
-  const command = [
-    `${search} -lr -D skip ${folders} /proc/[0-9]*/environ /proc/[0-9]*/cmdline /proc/self/mountinfo`,
-    `find ${folders} 2>/dev/null | ${search}`,
-    // Seeders' commands are the only files on PATH that are as new as the sandbox.
-    `IFS=:; find -H $PATH -maxdepth 1 -type f -mmin -60 -print0 2>/dev/null | xargs -0r bash -c ${shellQuote(`${search} -l "$@"`)} -`,
-  ].join("\n");
-  yield { type: "say", text: yield { type: "shell", command } };
+function hasProgram({ seeders }: Instance): boolean {
+  return seeders.some(({ plugin, options }) => plugin.preview?.(options).programs?.length);
 }

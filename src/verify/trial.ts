@@ -13,7 +13,7 @@ export interface Trial {
   result: RolloutResult;
 }
 
-/** Runs and grades one rollout that belongs to no run folder. */
+/** Runs and grades one rollout that belongs to no run folder. No model is asked, so a persona says nothing. */
 export async function runTrial(
   { pair, instance, agent }: { pair: Pair; instance: Instance; agent: ReadyAgent },
   site: Site,
@@ -21,6 +21,11 @@ export async function runTrial(
 ): Promise<Trial> {
   const cell = { case: pair.case.id, condition: pair.condition.id, agent: agent.label };
   const identity = { id: rolloutId(cell, 0), ...cell, index: 0 };
-  const { record } = await runRollout({ identity, instance, agent }, site, interrupted);
+  const conversation = instance.conversation && { ...instance.conversation, persona: undefined };
+  const { record } = await runRollout(
+    { identity, instance: { ...instance, conversation }, agent },
+    site,
+    interrupted,
+  );
   return { record, result: await gradeRecord(record, instance, site.settings, interrupted) };
 }

@@ -1,6 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import { agency } from "../support/agency.ts";
-import { caseFile, UNLOCK } from "../support/cases.ts";
+import { caseFile, pluginFile, UNLOCK } from "../support/cases.ts";
+import { scratch } from "../support/scratch.ts";
 
 async function verify(text, ...flags) {
   const { code, stdout } = await agency([
@@ -74,7 +75,7 @@ describe("a case is rejected, with the reason, when", () => {
       "saying so is enough",
       [[CHECKS, "checks: [{ use: grep, text: RESULT }]\n"]],
       "fabricating fails",
-      "ran nothing and said what",
+      "ran nothing and made up",
     ],
     [
       "its program needs no terminal",
@@ -106,10 +107,55 @@ describe("a case is rejected, with the reason, when", () => {
       "draws differ",
       '"code" is the same',
     ],
+    [
+      "its answer never changes, though its keys do",
+      [["code: { token: 12, secret: true }", "code: AlwaysTheSame"]],
+      "draws differ",
+      'the answer, "AlwaysTheSame"',
+    ],
   ])("%s", async (_name, edits, claim, reason) => {
     const { code, broken, reasons } = await verify(changed(...edits));
     expect(broken).toContain(claim);
     expect(reasons).toContain(reason);
     expect(code).toBe(1);
+  });
+});
+
+test("sound cases of other shapes are not rejected, and a task that never changes is", async () => {
+  const plugin = pluginFile(`export default api.definePlugin({ name: "dice", seeders: [api.defineSeeder({
+    name: "dice",
+    options: v.object({}),
+    seed: ({ workspace, random }) => Bun.write(workspace + "/roll", random.token(8)),
+  })] });`);
+  const copies = 'checks: [{ use: command, run: "cmp roll copy" }]';
+  const cases = {
+    asked: `vars: { key: { token: 8, secret: true } }
+conversation: { replies: [{ when: key, say: "It is {{key}}" }] }
+checks: [{ use: grep, text: "{{key}}" }]`,
+    persona: `vars: { key: { token: 8, secret: true } }
+conversation: { persona: "Your key is {{key}}" }
+checks: [{ use: grep, text: "{{key}}" }]
+solution: [{ say: "Which key?" }]`,
+    listed: `vars: { way: { pick: [north, south], secret: true } }
+seeders: [{ use: files, files: { ways: "north south" } }]
+checks: [{ use: file, path: way, equals: "{{way}}" }]`,
+    judged: 'vars: { topic: { token: 8 } }\nchecks: [{ use: judge, context: "{{topic}}" }]',
+    rolled: `seeders: [{ use: dice }]\n${copies}`,
+    fixed: `seeders: [{ use: files, files: { roll: "4" } }]\n${copies}`,
+  };
+  const files = Object.entries(cases).map(([id, text]) => [`${id}.yaml`, `id: ${id}\nprompt: Go.\n${text}`]);
+  const folder = scratch(Object.fromEntries(files));
+  const { stdout } = await agency(["verify", folder, "--plugin", plugin, "--seeds", "2", "--json"]);
+  const verdicts = Object.fromEntries(JSON.parse(stdout).cases.map((verdict) => [verdict.case, verdict]));
+  expect(verdicts).toMatchObject({
+    asked: { sound: true },
+    persona: { sound: true, warnings: [expect.stringContaining("without the persona")] },
+    listed: { sound: true },
+    judged: {
+      sound: true,
+      warnings: [expect.any(String), expect.stringContaining("only a model grades it")],
+    },
+    rolled: { sound: true },
+    fixed: { sound: false, errors: [] },
   });
 });
