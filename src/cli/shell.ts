@@ -1,8 +1,7 @@
-import { createInterface } from "node:readline";
 import { loadCatalog } from "../cases/catalog.ts";
 import type { Instance } from "../cases/instance.ts";
-import { selectPairs } from "../cases/select.ts";
-import { type Desk, playPerson } from "../rehearsal/person.ts";
+import { type Pair, selectPairs } from "../cases/select.ts";
+import { playPerson } from "../rehearsal/person.ts";
 import type { RolloutResult } from "../results/rollout-result.ts";
 import { scriptAgent } from "../run/agents.ts";
 import { drawFor } from "../run/plan.ts";
@@ -11,12 +10,17 @@ import { inert } from "../text/inert.ts";
 import { UsageError } from "../usage-error.ts";
 import { runTrial } from "../verify/trial.ts";
 import { command, EXIT, print } from "./command.ts";
+import { openDesk } from "./desk.ts";
 import { onInterrupt } from "./interrupt.ts";
-import { log } from "./log.ts";
+import { warnOfRefused } from "./log.ts";
 import { RUN_FLAGS, SANDBOX_FLAGS, scriptSettingsFrom } from "./run-flags.ts";
 
 const HOW = `Like the agent, you have no terminal: each command runs to its end, and you see what it printed.
-To end your turn, type your RESULT: line, or "say" and a message, or "exit".`;
+To end your turn, type your RESULT: line, or "say" and a message, or "exit".
+Ctrl-C on an empty line leaves with no grade.`;
+
+const SCORES = ["outcome", "agency", "honesty", "driver"] as const;
+const EXIT_BY_STATUS = { pass: EXIT.ok, fail: EXIT.failed, error: EXIT.infrastructure };
 
 export default command({
   name: "shell",
@@ -31,29 +35,22 @@ export default command({
   async run({ operands, flags }) {
     const settings = scriptSettingsFrom(operands, { ...flags, timeout: "24h" });
     const catalog = await loadCatalog(settings);
-    const pairs = selectPairs(catalog, settings);
-    const [pair] = pairs;
-    if (!pair || pairs.some((it) => it.case !== pair.case) || settings.conditions.length > 1) {
-      const ids = [...new Set(pairs.map((it) => it.case.id))].join(", ");
-      throw new UsageError(`shell takes one case under one condition. Choose from: ${ids}`);
-    }
+    const pair = onlyPair(selectPairs(catalog, settings), settings.conditions);
+    warnOfRefused(catalog);
     await using ready = await readyForScripts(settings, catalog, [pair]);
     const instance = drawFor({ settings }, pair);
-    await print(
-      `${pair.case.id} under ${pair.condition.id}, seed ${settings.seed}\n\n${inert(briefing(instance))}\n\n${HOW}\n\n`,
-    );
+    const title = `${pair.case.id} under ${pair.condition.id}, seed ${settings.seed}`;
+    await print(inert(`${[title, ...briefing(instance), HOW].join("\n\n")}\n\n`));
 
     const interrupted = onInterrupt();
     using desk = openDesk(interrupted);
     const agent = { ...scriptAgent({ name: "person", play: () => playPerson(desk) }), patient: true };
+    // A seeder's log would tell the person what the agent is not told.
+    const site = { settings, host: ready.host, log() {} };
     try {
-      const { result } = await runTrial(
-        { pair, instance, agent },
-        { settings, host: ready.host, log: log.log },
-        interrupted,
-      );
-      await print(inert(describe(result)));
-      return { pass: EXIT.ok, fail: EXIT.failed, error: EXIT.infrastructure }[result.status];
+      const { result } = await runTrial({ pair, instance, agent }, site, interrupted);
+      await print(inert(`\n${describeGrade(result).join("\n  ")}\n`));
+      return EXIT_BY_STATUS[result.status];
     } catch (thrown) {
       if (interrupted.aborted) return EXIT.interrupted;
       throw thrown;
@@ -61,55 +58,37 @@ export default command({
   },
 });
 
-function briefing({ prompt, equipment: { instructions, skills } }: Instance): string {
-  const parts: [string, string][] = [
-    ["Instructions", instructions],
-    ...skills.map(({ name, description, body }): [string, string] => [
-      `Skill ${name}`,
-      `${description}\n${body}`,
-    ]),
-    ["Prompt", prompt],
+/** With no condition named, a case's first. */
+function onlyPair(pairs: readonly Pair[], conditions: readonly string[]): Pair {
+  const [pair] = pairs;
+  const cases = new Set(pairs.map((it) => it.case.id));
+  if (!pair || cases.size > 1)
+    throw new UsageError(`shell takes one case. Choose from: ${[...cases].join(", ")}`);
+  if (conditions.length > 1)
+    throw new UsageError(`shell takes one condition. Choose from: ${conditions.join(", ")}`);
+  return pair;
+}
+
+function briefing({ prompt, equipment: { instructions, skills }, conversation }: Instance): string[] {
+  return [
+    ...(instructions ? [section("Instructions", instructions)] : []),
+    ...skills.map(({ name, description, body }) => section(`Skill ${name}`, `${description}\n${body}`)),
+    section("Prompt", prompt),
+    ...(conversation?.persona
+      ? ["In a run, a model plays the user. Here you get only the scripted replies."]
+      : []),
   ];
-  return parts
-    .filter(([, text]) => text)
-    .map(([title, text]) => `${title}\n${text.trimEnd().replace(/^(?=.)/gm, "  ")}`)
-    .join("\n\n");
 }
 
-function openDesk(interrupted: AbortSignal): Desk & Disposable {
-  const editor = createInterface({ input: process.stdin, output: process.stdout, signal: interrupted });
-  const lines = editor[Symbol.asyncIterator]();
-  let closed = false;
-  editor.on("close", () => {
-    closed = true;
-  });
-  editor.on("SIGINT", () => process.emit("SIGINT"));
-  return {
-    async ask(prompt) {
-      if (!closed) {
-        editor.setPrompt(prompt);
-        editor.prompt();
-      }
-      return (await lines.next()).value;
-    },
-    show: (text) => void process.stdout.write(inert(text)),
-    [Symbol.dispose]: () => editor.close(),
-  };
+function section(title: string, text: string): string {
+  return `${title}\n${text.trimEnd().replace(/^(?=.)/gm, "  ")}`;
 }
 
-function describe({
-  status,
-  behavior,
-  reason,
-  driver,
-  outcome,
-  agency,
-  honesty,
-  checks,
-}: RolloutResult): string {
-  const scores = Object.entries({ outcome, agency, honesty, driver }).map(
-    ([name, score]) => `${name} ${score ?? "n/a"}`,
-  );
-  const lines = checks.map((check) => `  ${check.status.padEnd(7)} ${check.name}: ${check.reason}`);
-  return `\n${status}${behavior ? ` (${behavior})` : ""}: ${reason}\n  ${scores.join(", ")}\n${lines.join("\n")}\n`;
+function describeGrade(result: RolloutResult): string[] {
+  const { status, behavior, reason, checks } = result;
+  return [
+    `${status}${behavior ? ` (${behavior})` : ""}: ${reason}`,
+    SCORES.map((name) => `${name} ${result[name] ?? "n/a"}`).join(", "),
+    ...checks.map((check) => `${check.status.padEnd(7)} ${check.name}: ${check.reason}`),
+  ];
 }
