@@ -2,6 +2,7 @@ import { jsonReport } from "../report/json.ts";
 import { stdoutScreen } from "../report/layout.ts";
 import { shortPath } from "../report/remarks.ts";
 import { tableReport } from "../report/table.ts";
+import type { StoredRun } from "../results/stored-run.ts";
 import { summarize } from "../results/summary.ts";
 import { addStepSummary, conclude, shortfalls } from "../run/conclude.ts";
 import type { ReadyPlan } from "../run/ready.ts";
@@ -31,7 +32,7 @@ export async function runAndReport(
     }
     return await report(dir, options);
   } catch (thrown) {
-    log.log(`The run has stopped, and what it finished is kept. Go on with: ${resumeCommand(dir)}`);
+    log.log(`The run has stopped, and what it finished is kept. Go on with: ${commandOn("resume", dir)}`);
     throw thrown;
   }
 }
@@ -52,11 +53,7 @@ export async function report(dir: string, { json, interrupted }: Output): Promis
   const errors = cells.some((cell) => cell.errors > 0);
   for (const shortfall of unmet) log.warn(shortfall);
   log.log(`\nThe run is in ${shortPath(dir)}`);
-  if (!finished || errors) {
-    log.log(
-      `${finished ? "Try the errors again" : "Finish it"} with: ${resumeCommand(dir)}${errors ? " --redo-errors" : ""}`,
-    );
-  }
+  if (!finished || errors) log.log(nextSteps(run, finished, errors).join("\n"));
 
   if (interrupted.aborted) return EXIT.interrupted;
   if (errors) return EXIT.infrastructure;
@@ -65,6 +62,19 @@ export async function report(dir: string, { json, interrupted }: Output): Promis
   return failed ? EXIT.failed : EXIT.ok;
 }
 
-function resumeCommand(dir: string): string {
-  return `agency resume ${shellQuote(shortPath(dir))}`;
+function nextSteps(run: StoredRun, finished: boolean, errors: boolean): string[] {
+  const resume = `${commandOn("resume", run.dir)}${errors ? " --redo-errors" : ""}`;
+  const aCheckErred =
+    errors &&
+    Iterator.from(run.results()).some(({ checks }) => checks.some(({ status }) => status === "error"));
+  return [
+    `${finished ? "Try the errors again" : "Finish it"} with: ${resume}`,
+    ...(aCheckErred
+      ? [`After a change of judge or check, grade again with: ${commandOn("regrade", run.dir)}`]
+      : []),
+  ];
+}
+
+export function commandOn(name: "resume" | "regrade", dir: string): string {
+  return `agency ${name} ${shellQuote(shortPath(dir))}`;
 }

@@ -5,7 +5,7 @@ import { openRun } from "../results/open-run.ts";
 import { reopenRun } from "../results/writer.ts";
 import { regrade } from "../run/regrade.ts";
 import { command } from "./command.ts";
-import { report } from "./finish.ts";
+import { commandOn, report } from "./finish.ts";
 import { onInterrupt } from "./interrupt.ts";
 import { showProgress } from "./progress.ts";
 import { absoluteIfPath, JUDGE_FLAGS, judgeSettingsFrom, RUN_FLAGS } from "./run-flags.ts";
@@ -27,24 +27,30 @@ export default command({
     "agency regrade agency-runs/nightly",
     "agency regrade agency-runs/nightly --judge anthropic:claude-sonnet-4-5 --rubric strict.yaml",
   ],
-  async run({ operands: [dir = "", ...targets], flags }) {
+  async run({ operands: [dir = "", ...paths], flags }) {
+    const moved = paths.map((path) => resolve(path));
     const run = openRun(resolve(dir));
     using writer = reopenRun(run.dir);
     run.refresh();
     const before = run.manifest.run.settings;
     const settings = {
       ...before,
-      // A stored --rubric would outrank a name that is given now.
-      ...(flags["rubric-name"] ? { rubric: undefined } : {}),
+      // A stored --rubric would outrank a name or folder that is given now.
+      ...(flags["rubric-name"] || flags["rubric-dir"] ? { rubric: undefined } : {}),
       ...judgeSettingsFrom(flags),
-      targets: targets.length > 0 ? targets.map(absoluteIfPath) : before.targets,
+      targets: moved.length > 0 ? moved : before.targets,
       plugins: flags.plugin?.map(absoluteIfPath) ?? before.plugins,
     };
     const interrupted = onInterrupt();
     {
       using progress = showProgress(run.finished);
-      const { changed, earlier } = await regrade(run, { writer, settings, progress, interrupted });
+      const { changed, earlier } = await regrade(run, { writer, settings, moved, progress, interrupted });
       progress.log(`${counted(changed, "grade")} changed. The earlier ones are in ${shortPath(earlier)}`);
+      if (interrupted.aborted) {
+        progress.warn(
+          `some grades are still the earlier ones. Finish with: ${commandOn("regrade", run.dir)}`,
+        );
+      }
     }
     return await report(run.dir, { json: flags.json, interrupted });
   },

@@ -6,9 +6,9 @@ import { latestRunDir, openRun } from "../results/open-run.ts";
 import { summarize } from "../results/summary.ts";
 import { reopenRun } from "../results/writer.ts";
 import { makeReady } from "../run/ready.ts";
-import { driftOf, jobsLeft, planAgain } from "../run/resume.ts";
+import { driftOf, jobsLeft, planAgain, regradedOtherwise } from "../run/resume.ts";
 import { command } from "./command.ts";
-import { report, runAndReport } from "./finish.ts";
+import { commandOn, report, runAndReport } from "./finish.ts";
 import { onInterrupt } from "./interrupt.ts";
 import { log } from "./log.ts";
 import { absoluteIfPath, MOST_AT_ONCE, RUN_FLAGS } from "./run-flags.ts";
@@ -48,6 +48,10 @@ export default command({
 
     await using ready = await makeReady(plan, run.dir);
     for (const drift of driftOf(manifest, ready)) log.warn(drift);
+    for (const id of regradedOtherwise(manifest)) {
+      const mend = `To grade all alike, follow this with: ${commandOn("regrade", run.dir)}`;
+      log.warn(`the rollouts so far were regraded by another version of case "${id}". ${mend}`);
+    }
     writer.setManifest(manifest);
     log.log(`${counted(total, "rollout")} to go, ${settings.concurrency} at a time`);
     const spent = cells.reduce((sum, cell) => sum + (cell.cost_usd.total ?? 0), 0);

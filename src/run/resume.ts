@@ -45,6 +45,12 @@ export function driftOf({ run }: Manifest, { agents, host }: ReadyPlan): string[
     : [...versions, `the sandbox was ${run.sandbox} and is now ${host.kind}`];
 }
 
+/** The cases whose stored grades were last given by another version than new rollouts will be graded by. */
+export function regradedOtherwise({ run }: Manifest): string[] {
+  const regraded = run.regrades?.at(-1)?.case_hashes ?? {};
+  return Object.keys(regraded).filter((id) => regraded[id] !== run.case_hashes[id]);
+}
+
 /** What the manifest plans and the run does not yet hold. */
 export function* jobsLeft(run: StoredRun, manifest: Manifest, redoErrors: boolean): Generator<Job> {
   for (const identity of plannedRollouts(manifest)) {

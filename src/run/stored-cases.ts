@@ -6,12 +6,12 @@ import type { Manifest, Settings } from "../results/manifest.ts";
 import { UsageError } from "../usage-error.ts";
 import { snapshotFolder } from "./manifest.ts";
 
-/** A stored run's cases and conditions as they stand now, where it found them. For one that is gone, its snapshot. */
+/** A stored run's cases and conditions as they stand now, where it found them. For one that is gone, its snapshot, whose path is in `gone`. */
 export async function casesOfRun(
   dir: string,
   { cells }: Manifest,
   settings: Settings,
-): Promise<{ catalog: Catalog; pairs: Pair[] }> {
+): Promise<{ catalog: Catalog; pairs: Pair[]; gone: string[] }> {
   const cwd = existsSync(settings.cwd) ? settings.cwd : process.cwd();
   const paths = settings.targets.filter((target) => isAbsolute(target) && existsSync(target));
   const targets = [...paths, ...new Set(cells.map((cell) => cell.case))];
@@ -46,5 +46,5 @@ export async function casesOfRun(
     case: find(catalog.cases, cell.case),
     condition: find(catalog.conditions, cell.condition),
   }));
-  return { catalog, pairs };
+  return { catalog, pairs, gone: snapshots };
 }

@@ -165,6 +165,34 @@ describe("regrade", () => {
     expect([code, stderr]).toEqual([2, expect.stringContaining('Did you mean "grep"?')]);
   });
 
+  test("takes a case from the path named, and refuses a path that supplies none", async () => {
+    const { out } = await runExec(ECHO, "cat");
+    for (const [path, problem] of [
+      ["typo.yaml", "does not exist"],
+      [caseFile(withCheck("{ use: grep, text: x }")), "holds no case or condition of this run"],
+      [caseFile(ECHO.replace("grep", "gerp")), 'Did you mean "grep"?'],
+    ]) {
+      const { code, stderr } = await agency(["regrade", out, path]);
+      expect([code, stderr]).toEqual([2, expect.stringContaining(problem)]);
+    }
+    expect(existsSync(join(out, "earlier"))).toBe(false);
+    expect((await agency(["regrade", out, caseFile(`${ECHO}  - { use: grep, text: more }`)])).code).toBe(1);
+  });
+
+  test("is never mixed in silence with grades by the snapshot", async () => {
+    const { out, file, done } = start(1);
+    await done;
+    appendFileSync(file, "  - { use: grep, text: more }\n");
+    expect((await agency(["regrade", out])).code).toBe(1);
+    rmSync(file);
+    expect((await agency(["resume", out, "-n", "2"])).stderr).toContain('another version of case "echo"');
+    const { code, stderr } = await agency(["regrade", out]);
+    expect([code, stderr]).toEqual([
+      0,
+      expect.stringContaining("echo.yaml is gone, so this snapshot is used"),
+    ]);
+  });
+
   test("says so when a check's input was not recorded", async () => {
     const file = caseFile(withCheck("{ use: grep, text: ok }"));
     const { out } = await run([file, "-a", "exec", "--command", "echo ok", "-n", "1"]);
