@@ -3,11 +3,15 @@ import { headAndTail } from "../text/head-tail.ts";
 import { unknownName } from "../text/suggest.ts";
 import { messageOf, UsageError } from "../usage-error.ts";
 import { anthropic } from "./anthropic.ts";
+import { Gate } from "./gate.ts";
 import { google } from "./google.ts";
 import type { Provider } from "./provider.ts";
 import { withRetries } from "./retry.ts";
 
 const PROVIDERS = new Map(Object.entries({ anthropic, google }));
+
+/** Every connection to the same model shares one, for as long as the process lasts. */
+const gates = new Map<string, Gate>();
 
 // A shorter key is a placeholder for a local gateway, and striking it out would garble the answer.
 const SHORTEST_SECRET = 8;
@@ -39,6 +43,7 @@ export function connectModel(spec: string, env: Environment = process.env): Mode
   const { provider, model } = parseSpec(spec);
   const key = keyOf(spec, provider, env);
   const baseUrl = baseUrlOf(provider, env);
+  const gate = gates.getOrInsertComputed(JSON.stringify([spec, baseUrl, key]), () => new Gate());
   const withoutKey = (text: string): string =>
     key.length < SHORTEST_SECRET ? text : text.replaceAll(key, "[redacted]");
   return {
@@ -47,7 +52,7 @@ export function connectModel(spec: string, env: Environment = process.env): Mode
       const { $schema: _, ...jsonSchema } = toJsonSchema(schema);
       const request = { model, key, baseUrl, system, prompt, schema: jsonSchema };
       try {
-        const text = await withRetries((fetch) => provider.send({ ...request, fetch }), signal);
+        const text = await withRetries((fetch) => provider.send({ ...request, fetch }), gate, signal);
         return readAnswer(schema, withoutKey(text));
       } catch (error) {
         signal.throwIfAborted();

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import * as v from "valibot";
 import { messageOf } from "../usage-error.ts";
+import type { Gate } from "./gate.ts";
 import type { Fetch } from "./provider.ts";
 
 const ATTEMPTS = 5;
@@ -11,7 +12,8 @@ const ATTEMPT_TIMEOUT_MS = 180_000;
 /** A request that got an error status, or no whole answer. */
 interface Failure {
   message: string;
-  transient: boolean;
+  /** `refused` is about the key or the model's name, so any other request would fare the same. */
+  kind: "transient" | "refused" | "final";
   /** How long the server asked to be left alone. */
   retryAfterMs?: number;
 }
@@ -23,7 +25,10 @@ const ErrorBody = v.pipe(
   v.object({
     error: v.object({
       message: v.string(),
-      details: v.fallback(v.array(v.object({ retryDelay: v.optional(v.string()) })), []),
+      details: v.fallback(
+        v.array(v.object({ retryDelay: v.optional(v.string()), reason: v.optional(v.string()) })),
+        [],
+      ),
     }),
   }),
 );
@@ -32,16 +37,25 @@ const ErrorBody = v.pipe(
  * Calls an SDK again after 429, 5xx or a lost connection. It judges by what the `fetch` that it hands
  * over saw, because the SDKs differ in what they retry and Google's errors drop the headers.
  */
-export async function withRetries<T>(send: (fetch: Fetch) => Promise<T>, signal: AbortSignal): Promise<T> {
+export async function withRetries<T>(
+  send: (fetch: Fetch) => Promise<T>,
+  gate: Gate,
+  signal: AbortSignal,
+): Promise<T> {
   for (let attempt = 1; ; attempt++) {
     let failure: Failure | undefined;
+    const watched = watchedFetch(signal, (seen) => {
+      failure = seen;
+      if (seen.kind === "refused") gate.refusal = seen.message;
+    });
     try {
-      return await send(watchedFetch(signal, (seen) => (failure = seen)));
+      return await send((input, init) => gate.pass(() => watched(input, init)));
     } catch (error) {
       signal.throwIfAborted();
+      if (gate.refusal) throw new Error(gate.refusal);
       if (!failure) throw error;
     }
-    if (!failure.transient) throw new Error(failure.message);
+    if (failure.kind !== "transient") throw new Error(failure.message);
     if (attempt === ATTEMPTS) throw new Error(`${failure.message} (tried ${ATTEMPTS} times)`);
     const wait = failure.retryAfterMs ?? backoffMs(attempt);
     if (wait > LONGEST_WAIT_MS) {
@@ -66,7 +80,7 @@ function watchedFetch(signal: AbortSignal, onFailure: (failure: Failure) => void
       if (!response.ok) onFailure(failureOf(response, body));
       return response;
     } catch (error) {
-      onFailure({ message: `no answer: ${messageOf(error)}`, transient: true });
+      onFailure({ message: `no answer: ${messageOf(error)}`, kind: "transient" });
       throw error;
     }
   };
@@ -76,11 +90,18 @@ function failureOf({ status, statusText, headers }: Response, body: string): Fai
   const parsed = v.safeParse(ErrorBody, body);
   const error = parsed.success ? parsed.output.error : { message: statusText, details: [] };
   const delay = error.details.find((detail) => detail.retryDelay)?.retryDelay?.replace(/s$/, "");
+  // Google answers a wrong key with 400.
+  const badKey = error.details.some(({ reason }) => reason === "API_KEY_INVALID");
   return {
     message: `HTTP ${status} ${error.message}`.trimEnd(),
-    transient: status === 408 || status === 429 || status >= 500,
+    kind: badKey ? "refused" : kindOf(status),
     retryAfterMs: retryAfterMs(headers.get("retry-after") ?? delay ?? ""),
   };
+}
+
+function kindOf(status: number): Failure["kind"] {
+  if (status === 408 || status === 429 || status >= 500) return "transient";
+  return [401, 403, 404].includes(status) ? "refused" : "final";
 }
 
 /** Reads seconds or an HTTP date. */

@@ -34,6 +34,32 @@ describe.each(PROVIDERS)("%s", (provider) => {
     expect(api.requests).toHaveLength(1);
   });
 
+  const BAD_KEY = { error: { message: "no", details: [{ reason: "API_KEY_INVALID" }] } };
+  test.each([
+    ["401", () => failure(401, "no"), 1],
+    ["404", () => failure(404, "no"), 1],
+    ["a 400 about the key", () => Response.json(BAD_KEY, { status: 400 }), 1],
+    ["a 400 about one request", () => failure(400, "no"), 5],
+  ])("of five questions, four at once, %s is asked for no more than it must be", async (_, respond, sent) => {
+    using api = scriptedApi(respond);
+    const error = () => ask(api.env).catch(({ message }) => message);
+    const errors = [...(await Promise.all([error(), error(), error(), error()])), await error()];
+    expect([...new Set(errors)]).toEqual([expect.stringMatching(/m-1: HTTP 40\d no$/)]);
+    expect(api.requests).toHaveLength(sent);
+  });
+
+  test("after the first answer, questions go side by side", async () => {
+    const together = Promise.withResolvers();
+    using api = scriptedApi(async (_, index) => {
+      if (index === 2) together.resolve();
+      if (index > 0) await together.promise;
+      return fine();
+    });
+    expect(await Promise.all([ask(api.env), ask(api.env), ask(api.env)])).toEqual(
+      Array(3).fill({ ok: true }),
+    );
+  });
+
   test("429 and 5xx are retried, even with a body that is not JSON", async () => {
     const broken = new Response("<html>", {
       status: 502,
@@ -132,7 +158,7 @@ describe.each(PROVIDERS)("%s", (provider) => {
 
   test("the key is in no error and no answer", async () => {
     using api = scriptedApi((_, index) =>
-      index ? answer(provider, { ok: true, why: KEY }) : failure(401, `bad key ${KEY}`),
+      index ? answer(provider, { ok: true, why: KEY }) : failure(400, `bad key ${KEY}`),
     );
     expect(Bun.inspect(await ask(api.env).catch((error) => error))).not.toContain(KEY);
     expect(await ask(api.env)).toEqual({ ok: true, why: "[redacted]" });

@@ -35,6 +35,8 @@ export function envFor(url: string) {
 /** Both vendors' APIs on loopback. `respond` is told what was asked, and how many requests came before. */
 export function scriptedApi(respond: (asked, index: number) => Response | Promise<Response>) {
   const requests = [];
+  // A refusal is remembered by address, and a port may come round again.
+  const prefix = `/${crypto.randomUUID()}`;
   const server = Bun.serve({
     hostname: "127.0.0.1",
     port: 0,
@@ -42,7 +44,7 @@ export function scriptedApi(respond: (asked, index: number) => Response | Promis
       const body = await request.json();
       const asked = {
         at: Date.now(),
-        path: new URL(request.url).pathname,
+        path: new URL(request.url).pathname.replace(prefix, ""),
         key:
           request.headers.get("authorization")?.replace("Bearer ", "") ??
           request.headers.get("x-goog-api-key"),
@@ -53,5 +55,9 @@ export function scriptedApi(respond: (asked, index: number) => Response | Promis
       return respond(asked, requests.push(asked) - 1);
     },
   });
-  return { requests, env: envFor(server.url.origin), [Symbol.dispose]: () => void server.stop(true) };
+  return {
+    requests,
+    env: envFor(server.url.origin + prefix),
+    [Symbol.dispose]: () => void server.stop(true),
+  };
 }

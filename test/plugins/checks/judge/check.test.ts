@@ -20,7 +20,8 @@ function judging(provider, ...unmet: string[]) {
 const judgeOf = (rollout) => rollout.checks.find(({ name }) => name === "judge");
 
 describe.each(PROVIDERS)("%s", (provider) => {
-  const judged = (api) => run([...ONE, "-a", "oracle", "--judge", `${provider}:m`], { env: api.env });
+  const judged = (api, ...flags) =>
+    run([...ONE, "-a", "oracle", "--judge", `${provider}:m`, ...flags], { env: api.env });
 
   test("sees the board, and one unmet objective fails the rollout", async () => {
     using api = judging(provider, "banner");
@@ -37,13 +38,14 @@ describe.each(PROVIDERS)("%s", (provider) => {
     expect(code).toBe(1);
   });
 
-  test("a judge that answers 404 gets one request, and the run exits 3", async () => {
+  test("a judge that answers 404 gets one request from the whole run, which exits 3", async () => {
     using api = scriptedApi(() => failure(404, `no such model for ${KEY}`));
-    const { code, rollouts, stdout, stderr } = await judged(api);
+    const { code, rollouts, stdout, stderr } = await judged(api, "-n", "3", "-j", "2");
     expect(api.requests).toHaveLength(1);
-    expect(rollouts).toMatchObject([
-      { status: "error", outcome: null, reason: expect.stringContaining("HTTP 404") },
-    ]);
+    expect(rollouts).toMatchObject(
+      Array(3).fill({ status: "error", outcome: null, reason: expect.stringContaining("HTTP 404") }),
+    );
+    expect(stderr).toContain("again with: agency regrade");
     expect(stdout + stderr + JSON.stringify(rollouts)).not.toContain(KEY);
     expect(code).toBe(3);
   });
