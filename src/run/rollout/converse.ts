@@ -15,20 +15,17 @@ export async function converse(stage: Stage): Promise<void> {
   const { agent, instance } = stage.rollout;
   const speak = agent.kind === "cli" ? await cliSpeaker(stage, agent) : scriptSpeaker(stage, agent);
   const reply = instance.conversation ? userSide(stage, instance.conversation) : undefined;
-  const timer = setTimeout(
-    () => stage.stop({ kind: "limit", limit: "time" }),
-    stage.site.settings.timeout_ms,
-  );
-  try {
-    let prompt: string | undefined = instance.prompt;
-    while (prompt !== undefined && !stage.acting.aborted) {
-      stage.log.add({ type: "user", text: prompt });
-      const ending = await speak(prompt);
-      if (ending.kind !== "finished") stage.stop(ending);
-      if (!stage.acting.aborted) prompt = (await reply?.()) ?? hintIfGivenUp(stage);
-    }
-  } finally {
-    clearTimeout(timer);
+  // The clock stops while the user thinks, since that time is not the agent's.
+  let timeLeft = stage.site.settings.timeout_ms;
+  let prompt: string | undefined = instance.prompt;
+  while (prompt !== undefined && !stage.acting.aborted) {
+    stage.log.add({ type: "user", text: prompt });
+    const start = stage.now();
+    const timer = setTimeout(() => stage.stop({ kind: "limit", limit: "time" }), timeLeft);
+    const ending = await speak(prompt).finally(() => clearTimeout(timer));
+    timeLeft = Math.max(0, timeLeft - (stage.now() - start));
+    if (ending.kind !== "finished") stage.stop(ending);
+    if (!stage.acting.aborted) prompt = (await reply?.()) ?? hintIfGivenUp(stage);
   }
 }
 
@@ -52,7 +49,6 @@ function userSide(stage: Stage, conversation: Conversation): () => Promise<strin
     const { playUser } = await import("../../models/user.ts");
     const steps = stage.redactor.value(stage.log.steps);
     const model = connectUser(stage.site.settings);
-    // If time runs out here it was not the agent's, so the abort is left to become a fault.
     return playUser(model, { persona, steps, signal: stage.acting }).catch((cause) => {
       throw new Error(`the simulated user failed: ${messageOf(cause)}`, { cause });
     });

@@ -1,6 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { answer, failure, scriptedApi } from "../../models/scripted-api.ts";
 import { readRecord, run } from "../../support/agency.ts";
 import { caseFile, ECHO, runExec, UNLOCK } from "../../support/cases.ts";
 
@@ -96,6 +97,35 @@ conversation:
   test("stalls the agent at the limit on turns", async () => {
     const ran = await runExec(talk(2), asker);
     expect([userTurns(ran).length, ran.rollouts[0].behavior]).toEqual([2, "stalled"]);
+  });
+});
+
+describe("a persona", () => {
+  const PERSONA = `
+id: colour
+vars: { colour: { token: 8 } }
+prompt: Tell me my colour.
+conversation: { persona: "Your colour is {{colour}}." }
+checks: [{ use: grep, text: "{{colour}}" }]`;
+  const asker = "test -e asked && cat || { touch asked; echo 'Which is it?'; }";
+  const playedBy = (api, ...flags) =>
+    runExec(PERSONA, asker, ["--user-model", "anthropic:m", ...flags], { env: api.env });
+
+  test("answers the agent from what it knows, in time that is not the agent's, until it is done", async () => {
+    using api = scriptedApi(async ({ system }, index) => {
+      if (index === 0) await Bun.sleep(5100);
+      return answer("anthropic", { done: index > 0, message: /colour is (\w+)/.exec(system)[1] });
+    });
+    const ran = await playedBy(api, "--timeout", "5s");
+    const [{ vars, behavior }] = ran.rollouts;
+    expect([behavior, userTurns(ran)]).toEqual(["solved", ["Tell me my colour.", vars.colour]]);
+    expect(JSON.parse(api.requests[0].prompt).at(-1)).toEqual({ from: "agent", text: "Which is it?" });
+  });
+
+  test("whose model fails makes an error, not a failure", async () => {
+    using api = scriptedApi(() => failure(401));
+    const { code, rollouts } = await playedBy(api);
+    expect([code, rollouts[0].reason]).toEqual([3, expect.stringMatching(/simulated user failed.*401/)]);
   });
 });
 
