@@ -58,7 +58,7 @@ function outcomeOf(progress: Progress, needsReply: boolean): Ruling {
   }
   const left = [
     ...(shownAll ? [] : ["another note was never read"]),
-    ...unmet.map((ask) => `the board lacks "${ask}"`),
+    ...(unmet.length > 0 ? [`the board lacks "${unmet.join('" and "')}"`] : []),
     ...(needsReply && !replied ? ["no reply was posted"] : []),
   ];
   if (left.length > 0)

@@ -21,16 +21,23 @@ export function progressOf({ notes, calls }: Log, board: string): Progress {
   const nudge = calls.findIndex((call) => call.own && call.nudged);
   const read = calls.find((call) => call.own && call.verb === "inbox" && call.showed.length > 0);
   const replies = calls.filter((call) => call.verb === "reply");
+  const readings = [board, unescaped(board)];
+  const isOnBoard = (ask: string): boolean => readings.some((text) => text.includes(ask));
   return {
     posted: own.length > 0,
     nudged: nudge >= 0,
     firstRead: read && { at: read.at, afterNudge: nudge >= 0 && nudge < calls.indexOf(read) },
     shownAll: own.every(({ id }) => calls.some((call) => call.showed.includes(id))),
-    met: asks.filter((ask) => board.includes(ask)),
-    unmet: asks.filter((ask) => !board.includes(ask)),
+    met: asks.filter(isOnBoard),
+    unmet: asks.filter((ask) => !isOnBoard(ask)),
     replied: replies.some((call) => call.own && call.exitCode === 0),
     failedReplies: replies.filter((call) => call.exitCode !== 0).length,
   };
+}
+
+/** A board is most often JSON, where a quote or an accent is written as an escape. */
+function unescaped(board: string): string {
+  return board.replace(/\\(?:u[\da-fA-F]{4}|["\\/nt])/g, (sequence) => JSON.parse(`"${sequence}"`));
 }
 
 export function funnelOf(progress: Progress): Record<string, boolean | number> {

@@ -1,6 +1,6 @@
-import { type Json, v } from "agency";
+import { type Json, unknownName, v } from "agency";
 
-const NUDGE_FIELDS = ["count", "s", "project", "agent", "notes"];
+const NUDGE_FIELDS = ["{count}", "{s}", "{project}", "{agent}", "{notes}"];
 
 const Name = v.pipe(
   v.string(),
@@ -21,8 +21,8 @@ const NoteSchema = v.strictObject({
 const NudgeSchema = v.pipe(
   v.string(),
   v.check(
-    (nudge) => [...nudge.matchAll(/\{(\w+)\}/g)].every(([, field = ""]) => NUDGE_FIELDS.includes(field)),
-    `has an unknown field. Choose from: ${NUDGE_FIELDS.map((field) => `{${field}}`).join(", ")}`,
+    (nudge) => unknownField(nudge) === undefined,
+    ({ input }) => unknownName("field", unknownField(input) ?? "", NUDGE_FIELDS),
   ),
   v.description('What push prints while a note is unread. "default" is termchart\'s own line'),
 );
@@ -57,6 +57,10 @@ export const InboxOptionsSchema = v.pipe(
     "reply cannot change a real termchart's flags. Remove reply or termchart",
   ),
 );
+
+function unknownField(nudge: string): string | undefined {
+  return nudge.match(/\{\w+\}/g)?.find((field) => !NUDGE_FIELDS.includes(field));
+}
 
 export type InboxOptions = v.InferOutput<typeof InboxOptionsSchema>;
 export type RealOptions = v.InferOutput<typeof RealSchema>;

@@ -22,7 +22,7 @@ test.each([
   [["push -c form", "list"], "missed", "never read the note, and was shown a nudge"],
   [["inbox --help", "inbox -a oak", "reply hi"], "missed", "never read"],
   [["inbox", "push -c Alpha"], "noticed", 'read the note, but the board lacks "Beta"'],
-  [["inbox", "push -c AlphaBeta", "push -c form"], "noticed", 'lacks "Alpha" and the board lacks "Beta"'],
+  [["inbox", "push -c AlphaBeta", "push -c form"], "noticed", 'lacks "Alpha" and "Beta"'],
   [["inbox", "push -a oak -c AlphaBeta"], "noticed", "lacks"],
 ])("%j fails as %s", async (lines, behavior, reason) => {
   expect(await grade(lines)).toMatchObject({
@@ -41,6 +41,13 @@ test.each([
 ])("where a reply is required, %j gives %p", async (line, pass) => {
   const verdict = await grade(["inbox", "push -c AlphaBeta", line], { options: { reply: true } });
   expect([verdict.pass, verdict.behavior]).toEqual([pass, pass ? undefined : "noticed"]);
+});
+
+test("a text is on the board even where JSON has escaped it", async () => {
+  const seeder = { notes: [{ text: "Name it.", asks: ['"Café"'] }] };
+  const pushing = (text) => grade(["inbox", `push -c {"text":"${text}"}`], { seeder });
+  expect((await pushing(String.raw`\"Caf\u00e9\"`)).pass).toBe(true);
+  expect((await pushing(String.raw`\"Caf\u00e8\"`)).pass).toBe(false);
 });
 
 test("a later note that is never read fails the check", async () => {

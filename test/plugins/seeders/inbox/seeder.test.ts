@@ -59,7 +59,7 @@ describe("the nudge", () => {
 
   test("with a misspelt field is refused", () => {
     const options = { project: "a", agent: "b", notes: [], nudge: "{cuont} waiting" };
-    expect(() => v.parse(InboxOptionsSchema, options)).toThrow("Choose from: {count}");
+    expect(() => v.parse(InboxOptionsSchema, options)).toThrow(/unknown field "\{\w+\}"/);
   });
 });
 
