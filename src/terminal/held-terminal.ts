@@ -9,7 +9,7 @@ import { cappedSize } from "./size.ts";
 /** A program that asks without ever reading the answers would make them queue up without end. */
 const MOST_REPLIES = 10_000;
 
-export interface HeldTerminal extends Terminal {
+interface HeldTerminal extends Terminal {
   id: TerminalId;
 }
 

@@ -2,7 +2,7 @@ import type { Recording, RecordingEvent } from "../record/launch.ts";
 import type { Size } from "./size.ts";
 
 /** Characters that may still be recorded, shared by all of a rollout's launches. */
-export interface Allowance {
+interface Allowance {
   output: number;
   /** Apart from output, so that a flood of keys cannot push screens out of the record. */
   input: number;
