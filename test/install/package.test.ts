@@ -48,9 +48,11 @@ async function install(source, global) {
   return { folder, agency: join(folder, global ? "bin/agency" : "node_modules/.bin/agency") };
 }
 
+// npm prepares a git package whose `build` script is not empty, and with -g that step wrecks the install.
+// So the work of `npm run build` stands in `prebuild`.
 test.each([
-  ["tarball", true],
-  ["git", false],
+  ["tarball", false],
+  ["git", true],
 ])(
   "installed from a %s (global: %p), it runs the battery, a new case and a plugin outside the checkout",
   async (source, global) => {
