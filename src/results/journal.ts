@@ -32,6 +32,7 @@ export function* readJournal(
           end: start + at + 1,
           result: parseLine(filled.toString("utf8", from, at)),
         };
+        keepHeapSmall();
         from = at + 1;
       }
       if (filled.length < block.length) return;
@@ -47,10 +48,11 @@ export function* readJournal(
 export function* readSpans(path: string, spans: Iterable<Span>): Generator<RolloutResult> {
   const fd = openSync(path, "r");
   try {
+    let line = Buffer.alloc(0);
     for (const { start, end } of spans) {
-      const line = Buffer.allocUnsafe(end - start);
-      readSync(fd, line, 0, line.length, start);
-      yield JSON.parse(line.toString());
+      if (line.length < end - start) line = Buffer.allocUnsafe(2 * (end - start));
+      keepHeapSmall();
+      yield JSON.parse(line.toString("utf8", 0, readSync(fd, line, 0, end - start, start)));
     }
   } finally {
     closeSync(fd);
@@ -63,3 +65,11 @@ function parseLine(line: string): RolloutResult | undefined {
 }
 
 const JournalLine = v.pipe(v.string(), v.parseJson(), RolloutResultSchema);
+
+const LINES_A_COLLECTION = 1000;
+let linesRead = 0;
+
+/** A pass over the journal never yields to the event loop, and Bun then lets its garbage double the process. */
+function keepHeapSmall(): void {
+  if (++linesRead % LINES_A_COLLECTION === 0) Bun.gc(true);
+}

@@ -73,6 +73,10 @@ class RunFolder implements StoredRun {
     return this.#spans.size;
   }
 
+  get revision(): number {
+    return this.#readTo;
+  }
+
   refresh(): boolean {
     const before = this.#readTo;
     for (const { start, end, result } of readJournal(this.#journal, before)) {

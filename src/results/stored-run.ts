@@ -11,6 +11,8 @@ export interface StoredRun {
   /** How many rollouts this folder is meant to hold, and how many it does. */
   planned: number;
   finished: number;
+  /** Changes whenever a `refresh` takes something in. */
+  revision: number;
   /** The latest grade of each finished rollout, by cell and then index, read from disk one at a time. */
   results(cell?: CellKey): Iterable<RolloutResult>;
   result(id: string): RolloutResult | undefined;

@@ -32,8 +32,18 @@ export interface Reason {
   rollout: string;
 }
 
-/** Adds up a run in one pass over its results. */
+/** Every report starts from the summary, and the end of a run makes several reports. */
+const latest = new WeakMap<StoredRun, { revision: number; summary: Summary }>();
+
+/** Adds up a run, in one pass over its results for each time that they have changed. */
 export function summarize(run: StoredRun): Summary {
+  const known = latest.get(run);
+  const summary = known?.revision === run.revision ? known.summary : addUp(run);
+  latest.set(run, { revision: run.revision, summary });
+  return summary;
+}
+
+function addUp(run: StoredRun): Summary {
   const errors = new Reasons();
   const skips = new Reasons();
   const failures: Reason[] = [];

@@ -14,6 +14,9 @@ import type { LiveRollout } from "./stored-run.ts";
 /** Contents by relative path. */
 export type Files = Readonly<Record<string, string | Uint8Array>>;
 
+/** The pause after syncing new folders. In a fast run it lets more of them share the next sync. */
+const REST_MS = 50;
+
 const fsync = promisify(fs.fsync);
 
 /** Starts a run folder. `files` is the snapshot of its cases. */
@@ -108,7 +111,8 @@ export class RunWriter implements Disposable {
     this.#lines.push(`${JSON.stringify(result)}\n`);
     if (!this.#nextCommit) {
       this.#nextCommit = this.#lastCommit.then(() => this.#commit());
-      this.#lastCommit = this.#nextCommit.catch(() => {});
+      const rest = this.#unsynced.length > 0 ? REST_MS : 0;
+      this.#lastCommit = this.#nextCommit.catch(() => {}).then(() => Bun.sleep(rest));
     }
     return this.#nextCommit;
   }

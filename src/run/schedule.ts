@@ -35,6 +35,8 @@ export interface ScheduleOptions {
   spent: number;
 }
 
+/** Finished rollouts wait for the disk in memory, so a slow disk must slow the run. */
+const MOST_UNSYNCED = 100;
 const FIRST_BACKOFF_MS = 2000;
 const LONGEST_BACKOFF_MS = 60_000;
 
@@ -71,6 +73,7 @@ class Scheduler {
     const running = new Set<Promise<void>>();
     let cutShort = false;
     for (const job of jobs) {
+      if (running.size > this.#slots.limit + MOST_UNSYNCED) await Promise.race(running);
       await this.#slots.take();
       const mayStart = job.record !== undefined || this.#mayStart(job.identity.agent);
       cutShort ||= !mayStart && this.#budget.exhausted;
