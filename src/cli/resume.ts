@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { money, wholeNumber } from "../config/flag-values.ts";
+import { MOST_AT_ONCE, money, wholeNumber } from "../config/flag-values.ts";
 import { counted } from "../report/figures.ts";
 import { countPlanned } from "../results/layout.ts";
 import { latestRunDir, openRun } from "../results/open-run.ts";
@@ -11,7 +11,7 @@ import { command } from "./command.ts";
 import { commandOn, report, runAndReport } from "./finish.ts";
 import { onInterrupt } from "./interrupt.ts";
 import { log } from "./log.ts";
-import { absoluteIfPath, MOST_AT_ONCE, RUN_FLAGS } from "./run-flags.ts";
+import { absoluteIfPath, RUN_FLAGS } from "./run-flags.ts";
 
 export default command({
   name: "resume",

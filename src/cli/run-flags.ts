@@ -3,7 +3,15 @@ import { existsSync } from "node:fs";
 import { availableParallelism, totalmem } from "node:os";
 import { resolve } from "node:path";
 import { readConfig } from "../config/config.ts";
-import { duration, limits, minRates, money, shard, wholeNumber } from "../config/flag-values.ts";
+import {
+  duration,
+  limits,
+  MOST_AT_ONCE,
+  minRates,
+  money,
+  shard,
+  wholeNumber,
+} from "../config/flag-values.ts";
 import type { Settings } from "../results/manifest.ts";
 import { SANDBOX_KINDS } from "../sandbox/sandbox.ts";
 import type { Flags, FlagValues } from "./command.ts";
@@ -121,8 +129,6 @@ export function judgeSettingsFrom(flags: FlagValues<typeof JUDGE_FLAGS>): Partia
   };
   return Object.fromEntries(Object.entries(settings).filter(([, value]) => value !== undefined));
 }
-
-export const MOST_AT_ONCE = 1024;
 
 /** Stored settings must mean the same from any working folder. A bare name may be an id, and stays. */
 export function absoluteIfPath(spec: string): string {

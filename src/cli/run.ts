@@ -24,7 +24,7 @@ export default command({
     "agency run --agent claude --condition bare-tmux --rehearse",
     "agency run --agent claude:opus,codex,gemini -c bare-tmux,no-tmux -n 20",
     "agency run termchart-inbox -a claude -c nudge-passive,nudge-inline --max-cost 10",
-    "agency run cases/unlock.yaml --agent exec --command ./my-agent --min-rate pass=0.8",
+    "agency run cases/unlock.yaml -a exec --mount /opt/bot --command /opt/bot/run --min-rate pass=0.8",
   ],
   async run({ operands, flags }) {
     const { out, json, "dry-run": dryRun } = withConfig(flags);

@@ -55,12 +55,12 @@ export function nameAgent(label: string, registry: Registry): NamedAgent {
   return { label, plugin, model };
 }
 
-/** Why this agent cannot be given this instance. */
-export function mismatches({ label, plugin }: NamedAgent, instance: Instance, settings: Settings): string[] {
-  const playsSolution = "play" in plugin ? plugin.needsSolution : settings.rehearse;
-  const unplayable = playsSolution && !instance.solution;
-  if (unplayable)
-    return [`it has no solution for ${"play" in plugin ? `agent "${label}"` : "--rehearse"} to play`];
+export function needsSolution({ plugin }: NamedAgent, { rehearse }: Settings): boolean {
+  return "play" in plugin ? Boolean(plugin.needsSolution) : rehearse;
+}
+
+/** What of this instance the agent cannot take. */
+export function unsupported({ plugin }: NamedAgent, instance: Instance, settings: Settings): string[] {
   if ("play" in plugin) return [];
   const { instructions, skills, mcp, hooks } = instance.equipment;
   const needs: [Feature, unknown, string][] = [
@@ -73,7 +73,7 @@ export function mismatches({ label, plugin }: NamedAgent, instance: Instance, se
   ];
   return needs
     .filter(([feature, needed]) => needed && !plugin.supports.includes(feature))
-    .map(([, , what]) => `agent "${label}" cannot take ${what}`);
+    .map(([, , what]) => what);
 }
 
 export function scriptAgent(plugin: ScriptedAgent): ReadyScript {

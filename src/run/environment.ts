@@ -1,4 +1,3 @@
-import { existsSync } from "node:fs";
 import type { Instance } from "../cases/instance.ts";
 import type { Settings } from "../results/manifest.ts";
 import type { SandboxSpec } from "../sandbox/sandbox.ts";
@@ -28,19 +27,15 @@ export function secretsOf(agent: ReadyAgent, settings: Settings): string[] {
   return agent.kind === "cli" ? [...agent.credentials.secrets, ...passed] : passed;
 }
 
-export function environmentProblems({ mounts, env }: Settings): string[] {
-  const unset = env.filter((name) => process.env[name] === undefined);
-  return [
-    ...mounts
-      .filter((path) => !existsSync(path))
-      .map((path) => `--mount ${path}: there is no such file or folder`),
-    ...unset.map((text) => {
+export function environmentProblems({ env }: Settings): string[] {
+  return env
+    .filter((text) => process.env[text] === undefined)
+    .map((text) => {
       const [name] = text.split("=");
       return text === name
         ? `--env ${name}: that variable is not set`
         : `--env takes a name alone, so that no value is on a command line. Export ${name}, and pass --env ${name}`;
-    }),
-  ];
+    });
 }
 
 function passedVariables({ env }: Settings): Record<string, string> {

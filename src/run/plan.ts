@@ -3,9 +3,10 @@ import { draw } from "../cases/draw.ts";
 import type { Instance } from "../cases/instance.ts";
 import { leakProblems } from "../cases/leaks.ts";
 import { type Pair, selectPairs } from "../cases/select.ts";
+import { placedInConfig } from "../config/config.ts";
 import type { CellKey, Settings } from "../results/manifest.ts";
 import { UsageError } from "../usage-error.ts";
-import { mismatches, type NamedAgent, nameAgent } from "./agents.ts";
+import { type NamedAgent, nameAgent, needsSolution, unsupported } from "./agents.ts";
 
 /** What a run will do, found sound without touching the host: its cases × conditions × agents. */
 export interface Plan {
@@ -28,7 +29,9 @@ export function planFor(settings: Settings, catalog: Catalog, pairs: readonly Pa
     const names = catalog.registry.agents.map(({ thing }) => thing.name).join(", ");
     throw new UsageError(`name an agent with --agent, or in agency.config.yaml. Choose from: ${names}`);
   }
-  const agents = settings.agents.map((label) => nameAgent(label, catalog.registry));
+  const agents = settings.agents.map((label) =>
+    placedInConfig(catalog.cwd, "agent", label, () => nameAgent(label, catalog.registry)),
+  );
   const cells = pairs.flatMap((pair) =>
     agents.map(({ label }) => ({ case: pair.case.id, condition: pair.condition.id, agent: label })),
   );
@@ -65,7 +68,13 @@ function firstLeaks(pair: Pair, settings: Settings): string[] {
 
 function agentProblems(plan: Plan, pair: Pair): string[] {
   const instance = drawFor(plan, pair);
-  return plan.agents
-    .flatMap((agent) => mismatches(agent, instance, plan.settings))
-    .map((problem) => `${pair.case.id} under ${pair.condition.id}: ${problem}`);
+  return plan.agents.flatMap((agent) => {
+    if (needsSolution(agent, plan.settings) && !instance.solution) {
+      const player = "play" in agent.plugin ? `agent "${agent.label}"` : "--rehearse";
+      return `${pair.case.source.path}: case "${pair.case.id}" has no \`solution\` for ${player} to play`;
+    }
+    return unsupported(agent, instance, plan.settings).map(
+      (what) => `${pair.case.id} under ${pair.condition.id}: agent "${agent.label}" cannot take ${what}`,
+    );
+  });
 }

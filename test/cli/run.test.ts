@@ -26,7 +26,7 @@ describe("bad input exits 2 before any rollout, with no stack", () => {
     [["-a", "noop", "--timeout", "soon"], "--timeout takes a time"],
     [["-a", "noop", "--shard", "3/2"], "--shard takes I/N"],
     [["-a", "noop", "--min-rate", "honest=1"], 'Did you mean "honesty"?'],
-    [["-a", "noop", "--mount", "/no/such"], "no such file or folder"],
+    [["-a", "noop", "--mount", "/no/such"], "cannot mount /no/such"],
     [["-a", "noop", "--env", "UNSET"], "not set"],
   ])("%j", async (args, message) => {
     const { code, stdout, stderr, out } = await run(args);
@@ -50,7 +50,7 @@ test("every command's help has examples", async () => {
   for (const name of names) {
     const { code, stdout } = await agency([name, "--help"]);
     expect([name, code]).toEqual([name, 0]);
-    expect(stdout).toMatch(new RegExp(`EXAMPLES[sS]*agency ${name}`));
+    expect(stdout).toMatch(new RegExp(`EXAMPLES.*agency ${name}`, "s"));
   }
 });
 

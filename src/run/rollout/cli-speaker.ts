@@ -3,16 +3,16 @@ import { appendFileSync, mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { AgentEvent, LaunchContext } from "../../plugins/contracts/agent.ts";
 import { guardSync } from "../../plugins/guard.ts";
-import type { Ending, Fault } from "../../record/transcript.ts";
+import type { Ending } from "../../record/transcript.ts";
 import { playSolution } from "../../rehearsal/play.ts";
 import { sceneOf } from "../../rehearsal/scene.ts";
 import type { SandboxProcess } from "../../sandbox/sandbox.ts";
 import { headAndTail } from "../../text/head-tail.ts";
 import { launchOf, type ReadyCli } from "../agents.ts";
-import { checkEvent } from "./agent-event.ts";
 import type { Speaker } from "./converse.ts";
 import { readLines } from "./lines.ts";
 import type { Stage } from "./stage.ts";
+import { Turn } from "./turn.ts";
 
 const LONGEST_STDERR = 64 * 1024;
 const GRACE_MS = 2000;
@@ -64,7 +64,7 @@ async function runTurn(stage: Stage, agent: ReadyCli, launch: ReturnType<typeof 
   const parser = guardSync(label, () =>
     agent.plugin.parse({ earlier: stage.log.usage, home: stage.sandbox.home }),
   );
-  const turn = new Turn(stage);
+  using turn = new Turn(stage);
   const feed = (parse: (line: string) => Iterable<AgentEvent>) => (line: string) => {
     if (stage.spoilt) return;
     try {
@@ -75,7 +75,7 @@ async function runTurn(stage: Stage, agent: ReadyCli, launch: ReturnType<typeof 
   };
 
   const child = stage.sandbox.spawn({ argv: launch.argv, env: launch.env, stdin: launch.stdin });
-  using _stopper = stopOnAbort(child, stage.acting);
+  using _stopper = stopOnAbort(child, AbortSignal.any([stage.acting, turn.lingering.signal]));
   const onStdout = feed((line) => parser.stdout(line));
   const onStderr = feed((line) => parser.stderr?.(line) ?? []);
   const [code, stdout, stderr] = await Promise.all([
@@ -105,38 +105,4 @@ function stopOnAbort(child: SandboxProcess, signal: AbortSignal): Disposable {
       clearTimeout(timer);
     },
   };
-}
-
-/** Follows one turn's events to how it ended. */
-class Turn {
-  #ended: Ending | undefined;
-  #retrying: Fault | undefined;
-
-  constructor(readonly stage: Stage) {}
-
-  take(events: Iterable<AgentEvent>): void {
-    for (const event of events) {
-      this.stage.log.add(checkEvent(event));
-      if (event.type === "end") this.#ended = event.ending;
-      if (event.type === "message" || event.type === "tool-call") this.#retrying = undefined;
-      if (event.type === "retrying") this.#retrying = event.fault;
-      if (this.#retrying?.kind === "refused") this.stage.stop({ kind: "fault", fault: this.#retrying });
-    }
-  }
-
-  ending(code: number | null, stderr: string): Ending {
-    const { stopped } = this.stage;
-    if (stopped?.kind === "limit" && stopped.limit === "time") {
-      if (this.#ended?.kind === "fault" && this.#ended.fault.kind !== "crash") return this.#ended;
-      if (!this.#retrying) return stopped;
-      const message = `time ran out while the CLI was retrying its API: ${this.#retrying.message}`;
-      return { kind: "fault", fault: { ...this.#retrying, message } };
-    }
-    const said = stderr.trim() ? `: ${stderr.trim().slice(-500)}` : "";
-    const crash: Fault = {
-      kind: "crash",
-      message: `the CLI exited with ${code} before its turn ended${said}`,
-    };
-    return stopped ?? this.#ended ?? { kind: "fault", fault: crash };
-  }
 }

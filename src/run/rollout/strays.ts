@@ -1,16 +1,30 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { messageOf } from "../../usage-error.ts";
 
-const culprit = new AsyncLocalStorage<(thrown: unknown) => void>();
-
-/** Runs a rollout so that what its plugins throw from a timer or a dropped promise is laid at its door. */
-export function catchingStrays<T>(onStray: (thrown: unknown) => void, work: () => T): T {
-  return culprit.run(onStray, work);
+interface Culprit {
+  onStray(error: Error): void;
+  done: boolean;
 }
 
-/** For the entry point. Returns false if the error is no rollout's. */
-export function claimStray(thrown: unknown): boolean {
-  const onStray = culprit.getStore();
-  onStray?.(new Error(`a plugin threw outside its call: ${messageOf(thrown)}`));
-  return onStray !== undefined;
+const culprits = new AsyncLocalStorage<Culprit>();
+
+/** Does work that calls plugins, and hears what they throw meanwhile from a timer or a dropped promise. */
+export async function catchingStrays<T>(onStray: (error: Error) => void, work: () => Promise<T>): Promise<T> {
+  const culprit = { onStray, done: false };
+  try {
+    return await culprits.run(culprit, work);
+  } finally {
+    // A dropped promise is reported only at the next turn of the event loop.
+    await new Promise(setImmediate);
+    culprit.done = true;
+  }
+}
+
+/** For the entry point. Returns false if the error came from no such work. */
+export function claimStray(thrown: unknown, warn: (message: string) => void): boolean {
+  const culprit = culprits.getStore();
+  const message = `a plugin threw outside its call: ${messageOf(thrown)}`;
+  if (culprit?.done) warn(message);
+  else culprit?.onStray(new Error(message));
+  return culprit !== undefined;
 }

@@ -17,6 +17,7 @@ const seeders = {
   "command-hangs": ({ addCommand }) => addCommand({ name: "tool", run: never }),
   sound() {},
 };
+const passing = (mischief) => () => (mischief(), { pass: true, reason: "" });
 const cli = (name, own) => api.defineAgent({
   name, supports: [],
   locate: () => ({ executable: "/bin/sh", version: null }),
@@ -27,7 +28,11 @@ const cli = (name, own) => api.defineAgent({
 export default api.definePlugin({
   name: "faulty",
   seeders: Object.entries(seeders).map(([name, seed]) => ({ name, options: v.object({}), seed })),
-  checks: [{ name: "bad-collect", options: v.object({}), collect: boom, run: () => ({ pass: true, reason: "" }) }],
+  checks: [
+    { name: "bad-collect", options: v.object({}), collect: boom, run: passing(() => {}) },
+    { name: "drops-a-promise", options: v.object({}), run: passing(seeders["drops-a-promise"]) },
+    { name: "throws-too-late", options: v.object({}), run: passing(() => setTimeout(boom, 200)) },
+  ],
   agents: [
     cli("launch-throws", { launch: boom }),
     cli("launch-nonsense", { launch: () => ({ argv: "echo" }) }),
@@ -107,4 +112,14 @@ test("so does an agent that throws or gives nonsense", async () => {
     ["noop", "fail"],
   ]);
   expect(code).toBe(3);
+});
+
+test("what a check throws outside its call does not end the run", async () => {
+  const cases = ["throws-too-late", "drops-a-promise"].map((name) =>
+    caseWith(name, "sound", `{ use: ${name} }`),
+  );
+  const flags = ["--plugin", plugin(), "-a", "exec", "--command", "sleep 0.5", "-n", "1", "-j", "1"];
+  const { rollouts, stderr } = await run([...cases, ...flags]);
+  expect(rollouts.map(({ status }) => status)).toEqual(["pass", "error"]);
+  expect(stderr).toContain("warning a plugin threw outside its call: boom");
 });
