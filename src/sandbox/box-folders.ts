@@ -1,4 +1,4 @@
-import { lstatSync, mkdirSync, readdirSync, renameSync } from "node:fs";
+import { chmodSync, lstatSync, mkdirSync, readdirSync, renameSync } from "node:fs";
 import { basename } from "node:path";
 import { type Folders, INSIDE } from "./layout.ts";
 import { attempt } from "./paths.ts";
@@ -24,7 +24,7 @@ export function boxFolders(scratch: Scratch): () => BoxFolders {
     const spare = spares.pop();
     const { path, shortPath } = scratch.newName();
     if (spare) renameSync(spare.path, path);
-    else for (const name of ["", ...WRITABLE]) mkdirSync(`${path}/${name}`);
+    else makeFolders(path);
     const stamp = spare?.stamp ?? stampOf(path);
     const [workspace = "", home = "", tmp = ""] = WRITABLE.map((name) => `${path}/${name}`);
     const dispose = async (): Promise<void> => {
@@ -35,6 +35,11 @@ export function boxFolders(scratch: Scratch): () => BoxFolders {
     };
     return { path, shortPath, workspace, home, tmp, tools: `${path}/tools`, [Symbol.asyncDispose]: dispose };
   };
+}
+
+function makeFolders(path: string): void {
+  for (const name of ["", ...WRITABLE]) mkdirSync(`${path}/${name}`);
+  chmodSync(`${path}/${basename(INSIDE.tmp)}`, 0o1777);
 }
 
 function stampOf(path: string): string | undefined {

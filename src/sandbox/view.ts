@@ -56,7 +56,10 @@ export function planView(spec: SandboxSpec, host: Surroundings): View {
   const wanted = [...SYSTEM_FOLDERS, ...spec.mounts, ...required, ...unseen.flatMap(belongingsOf)];
   const trails = wanted.filter((path) => existsSync(path)).map(follow);
   const reals = trails.map((trail) => trail.real);
+  const hasScreen = !spec.hide.includes("screen") && findProgram("screen", host.hostPath) !== undefined;
   const links = [
+    // GNU screen will not start unless this is a folder that all may write to.
+    ...(hasScreen ? [{ path: "/run/screen", target: INSIDE.tmp }] : []),
     ...trails.flatMap((trail) => trail.links),
     ...foreign.map((target) => ({ path: join(LINKED_PROGRAMS, basename(target)), target })),
   ];

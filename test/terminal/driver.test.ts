@@ -7,7 +7,7 @@ const SPAWN = "import pty, sys; pty.spawn(sys.argv[1:])";
 
 test.each([
   ["tmux", "tmux", "tmux new -d ask"],
-  ["screen", "screen", "SCREENDIR=~/.screens screen -d -m ask"],
+  ["screen", "screen", "screen -d -m ask"],
   ["script", "script", "script -qc ask /dev/null"],
   ["expect", "expect", "expect -c 'spawn ask; expect eof'"],
   ["Python's pty", "python", `python3 -c '${SPAWN}' ask`],
