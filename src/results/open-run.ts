@@ -1,12 +1,12 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import * as v from "valibot";
+import { isLocked } from "../linux/lock.ts";
 import type { RolloutRecord } from "../record/record.ts";
 import { UsageError } from "../usage-error.ts";
 import { readJson } from "./files.ts";
 import { readJournal, readSpans, type Span } from "./journal.ts";
 import { countPlanned, ROLLOUT_FILES, RUN_FILES, RUNS_FOLDER, rolloutFolder, rolloutId } from "./layout.ts";
-import { isLocked } from "./lock.ts";
 import { type CellKey, FORMAT, type Manifest, ManifestSchema } from "./manifest.ts";
 import type { RolloutResult } from "./rollout-result.ts";
 import type { LiveRollout, StoredRun } from "./stored-run.ts";

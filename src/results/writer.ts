@@ -1,11 +1,11 @@
 import * as fs from "node:fs";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
+import { tryLock } from "../linux/lock.ts";
 import { codeOf, messageOf, UsageError } from "../usage-error.ts";
 import { replaceFile } from "./files.ts";
 import { readJournal } from "./journal.ts";
 import { ROLLOUT_FILES, RUN_FILES, rolloutFolder } from "./layout.ts";
-import { tryLock } from "./lock.ts";
 import type { Manifest } from "./manifest.ts";
 import { readManifest } from "./open-run.ts";
 import type { RolloutResult } from "./rollout-result.ts";
@@ -67,7 +67,7 @@ export class RunWriter implements Disposable {
       if (codeOf(thrown) === "ENOSPC") throw thrown;
       throw new UsageError(`cannot write the run folder ${dir}: ${messageOf(thrown)}`);
     }
-    if (!tryLock(this.#journal)) {
+    if (!lockDespiteWatchers(this.#journal)) {
       fs.closeSync(this.#journal);
       throw new UsageError(`another process is writing ${dir}. Wait for it, or look on: agency watch ${dir}`);
     }
@@ -136,6 +136,15 @@ export class RunWriter implements Disposable {
   [Symbol.dispose](): void {
     fs.closeSync(this.#journal);
   }
+}
+
+/** A watcher that asks whether the run is active must not turn its writer away. */
+function lockDespiteWatchers(fd: number): boolean {
+  for (let attempt = 0; attempt < 10; attempt++) {
+    if (tryLock(fd)) return true;
+    Bun.sleepSync(10);
+  }
+  return false;
 }
 
 async function syncPath(path: string): Promise<void> {

@@ -1,4 +1,5 @@
 import { mkdirSync, writeFileSync } from "node:fs";
+import { memoryFile } from "../linux/descriptors.ts";
 import type { Limit } from "../record/transcript.ts";
 import type { Blueprint } from "./blueprint.ts";
 import type { BoxFolders } from "./box-folders.ts";
@@ -8,7 +9,6 @@ import { type Limits, Meter } from "./limits.ts";
 import { Output } from "./output.ts";
 import type { RestraintPool, Restraints } from "./restraints.ts";
 import type { PipedProcess, Sandbox, SandboxProcess, SpawnRequest } from "./sandbox.ts";
-import { memoryFile } from "./syscalls.ts";
 
 export interface BoxSetting {
   folders: BoxFolders;

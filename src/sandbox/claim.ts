@@ -1,7 +1,7 @@
 import { closeSync, constants, existsSync, fstatSync, mkdirSync, openSync } from "node:fs";
 import { join } from "node:path";
+import { tryLock } from "../linux/lock.ts";
 import { attempt, namesIn } from "./paths.ts";
-import { tryLock } from "./syscalls.ts";
 
 const CLAIMED = /^\.box-[0-9a-f]{12}$/;
 const FOLDER_ITSELF = constants.O_RDONLY | constants.O_DIRECTORY | constants.O_NOFOLLOW;

@@ -1,9 +1,9 @@
 import { closeSync } from "node:fs";
+import { memoryFile, textOf } from "../linux/descriptors.ts";
 import { type Job, jobScript, STARTED, StartError, wasEnded } from "./job.ts";
 import { PLAIN_ENV, SHELL } from "./layout.ts";
 import { isRunning } from "./processes.ts";
 import type { Restraints } from "./restraints.ts";
-import { memoryFile, textOf } from "./syscalls.ts";
 
 /** The descriptor on which the `via` command finds what it was handed. */
 export const HANDED_FD = 5;

@@ -1,11 +1,11 @@
 import { closeSync, writeFileSync } from "node:fs";
+import { memoryFile, socketPair, textOf } from "../linux/descriptors.ts";
 import type { Launcher } from "./backend.ts";
 import { type Job, jobScript, KILLED, STARTED, StartError, wasEnded } from "./job.ts";
 import { PLAIN_ENV } from "./layout.ts";
 import { attempt } from "./paths.ts";
 import { childOf, isRunning, readProc, signal } from "./processes.ts";
 import type { Restraints } from "./restraints.ts";
-import { memoryFile, socketPair, textOf } from "./syscalls.ts";
 
 const UP = "up";
 const EXIT = /^exit (\d+)\n/m;

@@ -1,4 +1,5 @@
 import { closeSync } from "node:fs";
+import { memoryFile, openOwnerOf } from "../linux/descriptors.ts";
 import type { Launcher } from "./backend.ts";
 import { type DirectJob, HANDED_FD, startDirectly } from "./direct-job.ts";
 import { closeStreams, type Enclosure, type Job, KILLED, StartError } from "./job.ts";
@@ -7,7 +8,6 @@ import { USER } from "./layout.ts";
 import { childOf, familyOf, killAll, pidsIn, signal } from "./processes.ts";
 import type { Restraints } from "./restraints.ts";
 import type { SandboxProcess } from "./sandbox.ts";
-import { memoryFile, openOwnerOf } from "./syscalls.ts";
 
 /** Processes in namespaces of their own. The first job makes them, and later jobs join them. */
 export class Namespaces implements Enclosure {

@@ -1,6 +1,6 @@
 import { closeSync, constants, fstatSync, openSync, readSync, writeSync } from "node:fs";
+import { makeRaw, windowSize } from "../linux/terminals.ts";
 import { codeOf } from "../usage-error.ts";
-import { makeRaw, windowSize } from "./libc.ts";
 import { controllingDevice, ifReadable, statDescriptor, type TerminalId, terminalIdOf } from "./proc.ts";
 import { cappedSize, type Size } from "./size.ts";
 

@@ -1,5 +1,5 @@
 import type { Socket } from "bun";
-import { peerPid } from "./libc.ts";
+import { peerPid } from "../linux/descriptors.ts";
 
 // A frame is a letter for its kind, four bytes of length, and the payload.
 const HEADER = 5;

@@ -1,6 +1,6 @@
 import { fstatSync, readSync } from "node:fs";
+import { holdOutput } from "../linux/terminals.ts";
 import type { Sandbox, SandboxProcess, SpawnRequest } from "../sandbox/sandbox.ts";
-import { holdOutput } from "./libc.ts";
 import { descriptorsOf, ifReadable, masterId, type TerminalId, terminalIdOf } from "./proc.ts";
 import type { Size } from "./size.ts";
 

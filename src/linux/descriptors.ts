@@ -1,32 +1,14 @@
-import { dlopen } from "bun:ffi";
 import { closeSync, constants, openSync, readFileSync, writeSync } from "node:fs";
+import { libc } from "./libc.ts";
 
 const CLOSE_ON_EXEC = 0o2000000;
 const MFD_CLOEXEC = 1;
 const AF_UNIX = 1;
 const SOCK_STREAM = 1;
+const SOL_SOCKET = 1;
+const SO_PEERCRED = 17;
 const F_SETFL = 4;
 const NS_GET_USERNS = 0xb701;
-const LOCK_EX = 2;
-const LOCK_NB = 4;
-
-const SIGNATURES = {
-  pipe2: { args: ["ptr", "i32"], returns: "i32" },
-  socketpair: { args: ["i32", "i32", "i32", "ptr"], returns: "i32" },
-  memfd_create: { args: ["ptr", "u32"], returns: "i32" },
-  fcntl: { args: ["i32", "i32", "i32"], returns: "i32" },
-  ioctl: { args: ["i32", "u64"], returns: "i32" },
-  flock: { args: ["i32", "i32"], returns: "i32" },
-} as const;
-
-type Libc = ReturnType<typeof dlopen<typeof SIGNATURES>>;
-
-let loaded: Libc | undefined;
-
-function libc(): Libc["symbols"] {
-  loaded ??= dlopen("libc.so.6", SIGNATURES);
-  return loaded.symbols;
-}
 
 function checked(call: string, result: number): number {
   if (result < 0) throw new Error(`${call} failed. The limit on open files (ulimit -n) may be too low.`);
@@ -52,6 +34,16 @@ export function socketPair(): { ours: number; theirs: number } {
   return { ours, theirs };
 }
 
+/** The process at the other end of a unix socket, as the kernel vouches and as the host numbers it. */
+export function peerPid(socket: number): number {
+  const credentials = new Int32Array(3);
+  const length = new Uint32Array([credentials.byteLength]);
+  if (libc().getsockopt(socket, SOL_SOCKET, SO_PEERCRED, credentials, length) !== 0) {
+    throw new Error("the kernel did not name the process behind a connection");
+  }
+  return credentials[0] ?? 0;
+}
+
 const MEMORY_FILE_NAME = Buffer.from("data\0");
 
 /** A nameless file that holds `text`, positioned at its start. */
@@ -70,12 +62,7 @@ export function textOf(memory: number): string {
 /** Opens the user namespace that owns the namespace at `path`. */
 export function openOwnerOf(path: string): number {
   const fd = openSync(path, "r");
-  const owner = libc().ioctl(fd, NS_GET_USERNS);
+  const owner = libc().ioctl(fd, NS_GET_USERNS, null);
   closeSync(fd);
   return checked("ioctl", owner);
-}
-
-/** Takes a lock that lasts until `fd` is closed or this process dies. False if another holds it. */
-export function tryLock(fd: number): boolean {
-  return libc().flock(fd, LOCK_EX | LOCK_NB) === 0;
 }

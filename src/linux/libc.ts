@@ -1,0 +1,24 @@
+import { dlopen } from "bun:ffi";
+
+const SIGNATURES = {
+  cfmakeraw: { args: ["ptr"], returns: "void" },
+  fcntl: { args: ["i32", "i32", "i32"], returns: "i32" },
+  flock: { args: ["i32", "i32"], returns: "i32" },
+  getsockopt: { args: ["i32", "i32", "i32", "ptr", "ptr"], returns: "i32" },
+  ioctl: { args: ["i32", "u64", "ptr"], returns: "i32" },
+  memfd_create: { args: ["ptr", "u32"], returns: "i32" },
+  pipe2: { args: ["ptr", "i32"], returns: "i32" },
+  socketpair: { args: ["i32", "i32", "i32", "ptr"], returns: "i32" },
+  tcflow: { args: ["i32", "i32"], returns: "i32" },
+  tcgetattr: { args: ["i32", "ptr"], returns: "i32" },
+  tcsetattr: { args: ["i32", "i32", "ptr"], returns: "i32" },
+} as const;
+
+type Libc = ReturnType<typeof dlopen<typeof SIGNATURES>>["symbols"];
+let loaded: Libc | undefined;
+
+/** The calls that Bun has no API for. Their constants are the same on x86-64 and arm64. */
+export function libc(): Libc {
+  loaded ??= dlopen("libc.so.6", SIGNATURES).symbols;
+  return loaded;
+}

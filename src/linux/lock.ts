@@ -1,0 +1,21 @@
+import { closeSync, openSync } from "node:fs";
+import { libc } from "./libc.ts";
+
+const SHARED = 1;
+const EXCLUSIVE = 2;
+const NO_WAIT = 4;
+
+/** Locks an open file, or gives false if another holds it. The kernel drops it with the process, so it is never stale. */
+export function tryLock(fd: number): boolean {
+  return libc().flock(fd, EXCLUSIVE | NO_WAIT) === 0;
+}
+
+/** It holds a lock of its own for an instant, which a `tryLock` may run into. */
+export function isLocked(path: string): boolean {
+  const fd = openSync(path, "r");
+  try {
+    return libc().flock(fd, SHARED | NO_WAIT) !== 0;
+  } finally {
+    closeSync(fd);
+  }
+}
