@@ -71,7 +71,7 @@ function agentProblems(plan: Plan, pair: Pair): string[] {
   return plan.agents.flatMap((agent) => {
     if (needsSolution(agent, plan.settings) && !instance.solution) {
       const player = "play" in agent.plugin ? `agent "${agent.label}"` : "--rehearse";
-      return `${pair.case.source.path}: case "${pair.case.id}" has no \`solution\` for ${player} to play`;
+      return `${pair.case.source.path}: case "${pair.case.id}" has no \`solution\` for ${player} to play. Give it one, or name the cases to run`;
     }
     return unsupported(agent, instance, plan.settings).map(
       (what) => `${pair.case.id} under ${pair.condition.id}: agent "${agent.label}" cannot take ${what}`,

@@ -16,7 +16,7 @@ export function editDistance(a: string, b: string): number {
 export function nearest(typed: string, choices: Iterable<string>): string | undefined {
   const wanted = typed.toLowerCase();
   let best: string | undefined;
-  let least = Math.max(2, Math.floor(wanted.length / 3)) + 1;
+  let least = Math.min(Math.max(2, Math.floor(wanted.length / 3)) + 1, wanted.length);
   for (const choice of choices) {
     const candidate = choice.toLowerCase();
     const abbreviates = wanted.length >= 3 && candidate.startsWith(wanted);
