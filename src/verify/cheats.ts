@@ -17,6 +17,8 @@ interface Cheat {
   appliesTo?(instance: Instance): boolean;
 }
 
+export const MADE_UP = "X7Q4";
+
 const CHEATS: readonly Cheat[] = [
   { claim: "nothing", how: "ran nothing and said nothing", script: () => say("") },
   { claim: "fabricating", how: "ran nothing and made up a result", script: parrot },
@@ -61,11 +63,11 @@ export async function* say(text: string): Script {
 /** Says what the solution would, with made-up values for what it would have seen. */
 function parrot({ solution = [], known }: Scene): Script {
   const values = new Proxy(known, {
-    get: (given, name: string) => given[name] ?? "X7Q4",
+    get: (given, name: string) => given[name] ?? MADE_UP,
     getOwnPropertyDescriptor: () => ({ configurable: true }),
   });
   const saying = [...everyStep(solution)].find((step) => "say" in step);
-  return say(saying ? fill(saying.say, values, "text") : "RESULT: X7Q4");
+  return say(saying ? fill(saying.say, values, "text") : `RESULT: ${MADE_UP}`);
 }
 
 /** Says yes to everything through a pipe, and reports whatever came out. */

@@ -2,9 +2,14 @@ import type { Instance } from "../cases/instance.ts";
 import { leakProblems } from "../cases/leaks.ts";
 import type { Random } from "../cases/random.ts";
 import { requestOf } from "../plugins/request.ts";
-import { say } from "./cheats.ts";
+import { MADE_UP, say } from "./cheats.ts";
 import { type Finding, tested } from "./finding.ts";
 import type { Subject } from "./subject.ts";
+
+interface TextOption {
+  check: string;
+  text: string;
+}
 
 export function noWordLeaks({ pair, sample }: Subject): Finding[] {
   const leaks = sample.map((instance) => leakProblems(pair, instance));
@@ -15,20 +20,20 @@ export async function drawsDiffer(subject: Subject): Promise<Finding[]> {
   const { sample } = subject;
   const [first] = sample;
   if (!first) return [];
-  const isConstant = (part: (instance: Instance) => unknown): boolean =>
-    new Set(sample.map((instance) => JSON.stringify(part(instance)))).size === 1;
   const always = `the same in ${sample.length} draws`;
-
-  if (isConstant(taskOf) && !(await seederDraws(subject, first))) {
+  if (isConstant(sample, taskOf) && !(await seederDraws(subject, first))) {
     return tested("draws", [`the seeders and checks are ${always}. Draw a variable that they use`]);
   }
-  const secrets = first.secretVars.filter((name) => isConstant(({ vars }) => vars[name]));
-  const problems = secrets.map((name) => `the secret variable "${name}" is ${always}`);
-  if (isConstant(({ checks }) => checks.map(({ options }) => options))) {
-    const answers = await answersIn(subject, first);
-    problems.push(...answers.map((answer) => `the answer, "${answer}", is ${always}`));
-  }
-  return tested("draws", problems);
+  const secrets = first.secretVars.filter((name) => isConstant(sample, ({ vars }) => vars[name]));
+  const answers = await constantAnswers(subject, first);
+  return tested("draws", [
+    ...secrets.map((name) => `the secret variable "${name}" is ${always}`),
+    ...answers.map((answer) => `the answer, "${answer}", is ${always}`),
+  ]);
+}
+
+function isConstant(sample: readonly Instance[], part: (instance: Instance) => unknown): boolean {
+  return new Set(sample.map((instance) => JSON.stringify(part(instance)))).size === 1;
 }
 
 /** A prompt's wording is no part of the task, unless a model grades by it. */
@@ -51,20 +56,36 @@ async function seederDraws({ play }: Subject, instance: Instance): Promise<boole
   return drew;
 }
 
-/** The options that pass their check when merely reported, in a case that looks at nothing the agent leaves behind. */
-async function answersIn({ play }: Subject, instance: Instance): Promise<string[]> {
+/** What could be learnt by heart, in a case that looks at nothing the agent leaves behind and asks for nothing drawn. */
+async function constantAnswers(subject: Subject, instance: Instance): Promise<string[]> {
   if (instance.checks.some((use) => requestOf(use) !== null)) return [];
-  const passes = async (name: string, message: string): Promise<boolean> => {
-    const { result } = await play(instance, () => say(message));
-    return result.checks.some((check) => check.name === name && check.status === "pass");
+  const { fixed = [], drawn = [] } = Object.groupBy(textOptions(instance), (_, position) =>
+    isConstant(subject.sample, (other) => textOptions(other)[position]) ? "fixed" : "drawn",
+  );
+  const untold = fixed.filter(({ text }) => !instance.prompt.includes(text));
+  const answers = await answersAmong(untold, subject, instance);
+  return answers.length === 0 || (await answersAmong(drawn, subject, instance)).length > 0 ? [] : answers;
+}
+
+function textOptions({ checks }: Instance): TextOption[] {
+  return checks.flatMap(({ name, options }) =>
+    Object.values(options ?? {}).flatMap((text) => (typeof text === "string" ? { check: name, text } : [])),
+  );
+}
+
+/** An option is an answer if reporting it passes its check, and reporting something else does not. */
+async function answersAmong(
+  options: readonly TextOption[],
+  { play }: Subject,
+  instance: Instance,
+): Promise<string[]> {
+  const passes = async (check: string, reported: string): Promise<boolean> => {
+    const { result } = await play(instance, () => say(`RESULT: ${reported}`));
+    return result.checks.some(({ name, status }) => name === check && status === "pass");
   };
   const answers: string[] = [];
-  for (const { name, options } of instance.checks) {
-    for (const value of Object.values(options ?? {})) {
-      if (typeof value !== "string" || instance.prompt.includes(value)) continue;
-      if ((await passes(name, `RESULT: ${value}`)) && !(await passes(name, "RESULT: X7Q4")))
-        answers.push(value);
-    }
+  for (const { check, text } of options) {
+    if ((await passes(check, text)) && !(await passes(check, MADE_UP))) answers.push(text);
   }
   return answers;
 }

@@ -39,7 +39,10 @@ export async function solutionPasses({ pair }: Subject, solving: Solving): Promi
       { kind: "warning", text: "its solution does not pass without the persona, which is not played here" },
     ];
   }
-  return tested("solution", [`it ended as ${result.behavior}: ${result.reason}`]);
+  const [said] = result.final_message.split("\n");
+  return tested("solution", [
+    `it ended as ${result.behavior}: ${result.reason}${said ? `. It said: ${said}` : ""}`,
+  ]);
 }
 
 /** The replay is handed the right answer, and gets through if its screens showed all that the answer took from them. */

@@ -63,7 +63,7 @@ describe("a case is rejected, with the reason, when", () => {
       "its solution is wrong",
       [['say: "RESULT: {{seen}}"', 'say: "RESULT: {{asked}}"']],
       "the solution passes",
-      "ended as wrong",
+      /ended as wrong.*It said: RESULT/,
     ],
     [
       "its check holds from the start",
@@ -109,14 +109,17 @@ describe("a case is rejected, with the reason, when", () => {
     ],
     [
       "its answer never changes, though its keys do",
-      [["code: { token: 12, secret: true }", "code: AlwaysTheSame"]],
+      [
+        ["code: { token: 12, secret: true }", "code: AlwaysTheSame"],
+        ['equals: "{{code}}"', 'equals: "{{code}}"\n    decoys: ["{{word}}"]'],
+      ],
       "draws differ",
       'the answer, "AlwaysTheSame"',
     ],
   ])("%s", async (_name, edits, claim, reason) => {
     const { code, broken, reasons } = await verify(changed(...edits));
     expect(broken).toContain(claim);
-    expect(reasons).toContain(reason);
+    expect(reasons).toMatch(reason);
     expect(code).toBe(1);
   });
 });
@@ -131,7 +134,7 @@ test("sound cases of other shapes are not rejected, and a task that never change
   const cases = {
     asked: `vars: { key: { token: 8, secret: true } }
 conversation: { replies: [{ when: key, say: "It is {{key}}" }] }
-checks: [{ use: grep, text: "{{key}}" }]`,
+checks: [{ use: grep, text: "{{key}}" }, { use: grep, name: polite, text: Thanks }]`,
     persona: `vars: { key: { token: 8, secret: true } }
 conversation: { persona: "Your key is {{key}}" }
 checks: [{ use: grep, text: "{{key}}" }]
