@@ -15,6 +15,8 @@ const TranscriptLine = v.pipe(
 );
 
 const LONGEST_MESSAGE = 1_000_000;
+/** What a shell exits with when it cannot run a program, or find it. */
+const NOT_STARTED = [126, 127];
 
 /** Any command as an agent: the prompt on its stdin, and its answer or a transcript on its stdout. */
 export const exec = defineAgent({
@@ -62,9 +64,15 @@ function parseOutput(): StreamParser {
       if (text && !spoke) yield { type: "message", text };
       if (code === 0) yield { type: "end", ending: { kind: "finished" } };
       else if (code !== null) {
-        const message = `the command exited with ${code}${stderr.trim() ? `: ${stderr.trim().slice(-500)}` : ""}`;
+        const message = crashMessage(code, stderr.trim());
         yield { type: "end", ending: { kind: "fault", fault: { kind: "crash", message } } };
       }
     },
   };
+}
+
+function crashMessage(code: number, stderr: string): string {
+  const message = `the command exited with ${code}${stderr ? `: ${stderr.slice(-500)}` : ""}`;
+  if (!NOT_STARTED.includes(code)) return message;
+  return `${message}. The sandbox does not show your files: --mount the program's folder, and give its absolute path`;
 }

@@ -33,6 +33,11 @@ describe("the exec agent", () => {
     expect(rollouts[0].final_message).toBe(rollouts[0].prompt);
   });
 
+  test("is pointed to --mount when its program is not in the sandbox", async () => {
+    const { rollouts } = await runExec(ECHO, "./my-agent");
+    expect(rollouts[0].reason).toMatch(/exited with 127.*--mount/);
+  });
+
   test("gets a 200 KB prompt that starts with a dash whole", async () => {
     const prompt = `--help ${"é word ".repeat(30_000)}end`;
     const text = JSON.stringify({ id: "long", prompt, checks: [{ use: "grep", text: "end" }] });
