@@ -1,7 +1,8 @@
 import { describe, expect, test } from "bun:test";
 import { quote } from "../../../../src/plugins/checks/judge/question.ts";
 import { answer, failure, KEY, PROVIDERS, scriptedApi } from "../../../models/scripted-api.ts";
-import { agency, readResults, run } from "../../../support/agency.ts";
+import { agency, readResults, run, startAgency, until } from "../../../support/agency.ts";
+import { runExec } from "../../../support/cases.ts";
 import { scratch } from "../../../support/scratch.ts";
 
 const ONE = ["TC-INBOX-UNPROMPTED", "-n", "1"];
@@ -83,6 +84,22 @@ test("with no --judge it is skipped aloud, and regrade can add one with another 
     status: "pass",
     reason: "1 of 1 objectives met",
   });
+});
+
+test("regrade takes a --rubric-dir over the run's --rubric, and says so if it is interrupted", async () => {
+  const cwd = scratch({ "old.md": "It is old.", "new/exec.md": "It is new." });
+  const judged = "{ id: judged, prompt: Hello, checks: [{ use: judge }] }";
+  const { out } = await runExec(judged, "cat", ["--rubric", "old.md"], { cwd });
+  using api = scriptedApi(() => new Promise(() => {}));
+  const flags = ["--judge", "anthropic:m", "--rubric-dir", "new"];
+  const { child, done } = startAgency(["regrade", out, ...flags], { cwd, env: api.env });
+  expect((await until(() => api.requests[0])).system).toContain("It is new.");
+  child.kill("SIGINT");
+  expect(await done).toMatchObject({
+    code: 130,
+    stderr: expect.stringContaining("Finish with: agency regrade"),
+  });
+  expect(readResults(out).rollouts).toMatchObject([{ status: "pass" }]);
 });
 
 test("a missing key or rubric is refused before any rollout", async () => {
