@@ -1,5 +1,6 @@
 import type { Registry } from "../plugins/registry.ts";
-import { type Definition, type Reading, type ReadingContext, readDefinition } from "./definition.ts";
+import type { Case } from "./case.ts";
+import { type Definition, type Reading, type ReadingContext, readDefinition, sameId } from "./definition.ts";
 import { CONDITION_FIELDS, type LEAK_PLACES } from "./fields.ts";
 import type { Instance } from "./instance.ts";
 import { createRandom } from "./random.ts";
@@ -26,6 +27,12 @@ interface LeakRule {
   words: readonly string[];
   in?: readonly LeakPlace[];
   cases?: readonly string[];
+}
+
+export function leakRulesFor({ leaks }: Condition, task: Pick<Case, "id" | "set">): LeakRule[] {
+  return leaks
+    .map((leak): LeakRule => (typeof leak === "string" ? { words: [leak] } : leak))
+    .filter(({ cases }) => !cases || cases.some((name) => sameId(task.id, name) || sameId(task.set, name)));
 }
 
 /** Reads a condition. Whether a case defines the variables that it uses shows only when the two are drawn. */

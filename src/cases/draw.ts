@@ -1,6 +1,6 @@
 import { UsageError } from "../usage-error.ts";
 import { drawCase } from "./case.ts";
-import { drawCondition } from "./condition.ts";
+import { drawCondition, leakRulesFor } from "./condition.ts";
 import { PromptSchema } from "./fields.ts";
 import type { Instance } from "./instance.ts";
 import { checkPrograms } from "./program-problems.ts";
@@ -48,7 +48,7 @@ export function draw({ case: task, condition }: Pair, { seed, index, vars }: Dra
     require: condition.require,
     equipment: { ...equipment, instructions: instructions.join("\n\n"), asShipped: condition.asShipped },
     hint,
-    primingWords: condition.leaks.filter((leak) => typeof leak === "string"),
+    primingWords: leakRulesFor(condition, task).flatMap((rule) => (rule.in ? [] : rule.words)),
     conversation: fromCase.conversation,
     solution: task.solution,
     random,

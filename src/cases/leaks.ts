@@ -1,6 +1,6 @@
+import { wordPattern } from "../text/word-pattern.ts";
 import { messageOf, UsageError } from "../usage-error.ts";
-import type { LeakPlace } from "./condition.ts";
-import { sameId } from "./definition.ts";
+import { type LeakPlace, leakRulesFor } from "./condition.ts";
 import { promptNode } from "./draw.ts";
 import type { Instance } from "./instance.ts";
 import { child, type Document, describeProblems, type Node, scalarsIn } from "./reading/document.ts";
@@ -19,9 +19,7 @@ type Part = [document: Document, node: Node | undefined];
 /** Each place where a drawn instance gives its condition's method away, as `file:line:column  message`. */
 export function leakProblems(pair: Pair, instance: Instance): string[] {
   const { case: task, condition } = pair;
-  const rules = condition.leaks
-    .map((leak) => (typeof leak === "string" ? { words: [leak] } : leak))
-    .filter(({ cases }) => !cases || cases.some((name) => sameId(task.id, name) || sameId(task.set, name)));
+  const rules = leakRulesFor(condition, task);
   if (rules.length === 0) return [];
 
   const vars = [partOf(condition.document, "vars"), partOf(task.document, "vars")];
@@ -80,12 +78,6 @@ function filesOf({ name, plugin, options }: Instance["seeders"][number]): Readon
   } catch (thrown) {
     throw new UsageError(`seeder "${name}": ${messageOf(thrown)}`);
   }
-}
-
-/** A whole word or its plural: "screenshot" does not say "screen", and no random token says "tmux". */
-function wordPattern(word: string): RegExp {
-  const spelt = word.trim().split(/\s+/).map(RegExp.escape).join(String.raw`\s+`);
-  return new RegExp(String.raw`(?<![\p{L}\p{N}])${spelt}(?:e?s)?(?![\p{L}\p{N}])`, "iu");
 }
 
 function partOf(document: Document, key: string): Part {

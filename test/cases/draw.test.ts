@@ -107,7 +107,7 @@ skills: [{ name: look, description: When, body: "At {{x}}" }]
 mcp: [{ name: board, command: board, args: ["{{x}}", 1] }]
 hooks: { end_of_turn: "check {{x}}" }
 hint: { text: Try again }
-leaks: [tmux, { words: [inbox] }]
+leaks: [tmux, { words: [inbox], in: [prompt] }, { words: [jq], cases: [another] }]
 agency: { use: process }
 accept_gap: yes
 `;

@@ -54,6 +54,15 @@ test("under stock, Claude's tool and skill that name tmux are both recorded as c
   expect(priming.map(({ text }) => /worktree session|skill: \S+\/run\b/.test(text))).toEqual([true, true]);
 });
 
+test("under stock, a rollout in which Claude read them is counted as primed", async () => {
+  using api = modelApi(() => ASKING_AROUND);
+  const { results, stdout } = await run(["vim-edit", "-a", "claude", "-c", "stock", "-n", "1"], {
+    env: api.env,
+  });
+  expect(results.rollouts[0]).toMatchObject({ primed: true, agency: null });
+  expect(stdout).toContain("1 primed");
+});
+
 test("under equal terms, Claude has neither", async () => {
   const { steps, sent } = await attempt("claude", "bare-tmux", ASKING_AROUND);
   expect(steps.filter(({ type }) => type === "tool").map(({ status }) => status)).toEqual([
