@@ -1,3 +1,4 @@
+import { tmpdir } from "node:os";
 import { jsonReport } from "../report/json.ts";
 import { stdoutScreen } from "../report/layout.ts";
 import { shortPath } from "../report/remarks.ts";
@@ -8,7 +9,7 @@ import { addStepSummary, conclude, shortfalls } from "../run/conclude.ts";
 import type { ReadyPlan } from "../run/ready.ts";
 import { type Job, type ScheduleOptions, schedule } from "../run/schedule.ts";
 import { shellQuote } from "../text/shell-quote.ts";
-import { messageOf } from "../usage-error.ts";
+import { codeOf, messageOf } from "../usage-error.ts";
 import { EXIT, print } from "./command.ts";
 import { log } from "./log.ts";
 import { showProgress } from "./progress.ts";
@@ -32,7 +33,10 @@ export async function runAndReport(
     }
     return await report(dir, options);
   } catch (thrown) {
-    log.log(`The run has stopped, and what it finished is kept. Go on with: ${commandOn("resume", dir)}`);
+    const why = codeOf(thrown) === "ENOSPC" ? ` for lack of room, in ${shortPath(dir)} or ${tmpdir()}` : "";
+    log.log(
+      `The run has stopped${why}, and what it finished is kept. Go on with: ${commandOn("resume", dir)}`,
+    );
     throw thrown;
   }
 }

@@ -1,4 +1,4 @@
-import { mkdirSync, realpathSync } from "node:fs";
+import { mkdirSync, realpathSync, statfsSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { messageOf, UsageError } from "../usage-error.ts";
 import { type Claim, claimFolder } from "./claim.ts";
@@ -8,6 +8,14 @@ import { processesOf } from "./unconfined.ts";
 
 /** Leaves room in a socket's 108 bytes for a sandbox's folders and tmux's own. */
 const MAX_SHORT_PARENT = 40;
+
+/** Below this, a write may fail through no fault of the writer's. */
+const LEAST_FREE_BYTES = 2 ** 20;
+
+export function hasRoom(folder: string): boolean {
+  const { bavail, bsize } = statfsSync(folder);
+  return bavail * bsize >= LEAST_FREE_BYTES;
+}
 
 /** The one folder under TMPDIR that holds all of a run's sandboxes. */
 export class Scratch implements AsyncDisposable {
@@ -19,6 +27,7 @@ export class Scratch implements AsyncDisposable {
   static async open(mustBeShort: boolean): Promise<Scratch> {
     try {
       const asked = realpathSync(tmpdir());
+      if (!hasRoom(asked)) throw new Error("its disk is full");
       const parent = mustBeShort && Buffer.byteLength(asked) > MAX_SHORT_PARENT ? "/tmp" : asked;
       return new Scratch(await claimFolder(parent, clear));
     } catch (error) {

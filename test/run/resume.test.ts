@@ -95,8 +95,16 @@ test("a full disk stops the run with exit 3, and resume finishes it", async () =
   });
   expect(await child.stdout.text()).toBe("run 3\nresume 0\n60\n");
   const stderr = await child.stderr.text();
-  expect(stderr).toMatch(/Go on with: agency resume[\s\S]*no space left/);
+  expect(stderr).toMatch(/lack of room, in .*Go on with: agency resume[\s\S]*no space left/);
   expect(stderr).not.toMatch(/^\s+at /m);
+});
+
+test("a full TMPDIR is refused before any rollout, and named", async () => {
+  const TMPDIR = scratch();
+  const fill = `mount -t tmpfs -o size=64k disk ${TMPDIR} && exec "$@"`;
+  const via = ["unshare", process.getuid() === 0 ? "-m" : "-rm", "sh", "-c", fill, "-"];
+  const { code, stderr } = await runExec(ECHO, "cat", [], { env: { TMPDIR }, via });
+  expect([code, stderr]).toEqual([2, expect.stringContaining(`${TMPDIR} for sandboxes: its disk is full`)]);
 });
 
 test("errors are redone only on request, and a larger -n tops up with the draws of a larger run", async () => {

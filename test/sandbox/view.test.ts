@@ -155,7 +155,7 @@ for (const { name, kind, isOld, tmp = "tmp", description } of HOSTS) {
       const files = ["/etc/resolv.conf", "/etc/ssl/certs/ca-certificates.crt"].filter(existsSync);
       const expected = files.map((file) => readFileSync(file, "utf8")).join("");
       expect((await sh(sandbox, `cat ${files.join(" ")}`)).stdout).toBe(expected);
-      expect(await says(sandbox, "getent ahostsv4 localhost")).toStartWith("127.0.0.1");
+      expect(await says(sandbox, "getent hosts 127.0.0.1")).toContain("localhost");
     });
 
     test("shares the host's network unless told not to", async () => {

@@ -1,5 +1,5 @@
-import { statfsSync } from "node:fs";
 import type { Collected, RolloutRecord } from "../../record/record.ts";
+import { hasRoom } from "../../sandbox/scratch.ts";
 import { collect } from "./collect.ts";
 import { converse } from "./converse.ts";
 import { showLive } from "./live.ts";
@@ -14,9 +14,6 @@ export interface Attempt {
   stdout: string;
   stderr: string;
 }
-
-/** Below this, an agent's writes may have failed through no fault of its own. */
-const LEAST_FREE_BYTES = 2 ** 20;
 
 /**
  * Seeds a sandbox, lets the agent act, and writes down what happened. A fault ends up in the record.
@@ -52,8 +49,7 @@ async function perform(stage: Stage, interrupted: AbortSignal): Promise<Collecte
 
 function requireRoom({ sandbox, stopped }: Stage): void {
   if (stopped?.kind === "limit" && stopped.limit === "disk") return;
-  const { bavail, bsize } = statfsSync(sandbox.workspace);
-  if (bavail * bsize >= LEAST_FREE_BYTES) return;
+  if (hasRoom(sandbox.workspace)) return;
   throw Object.assign(new Error("the disk that holds the sandboxes is full. Free some room, or set TMPDIR"), {
     code: "ENOSPC",
   });
