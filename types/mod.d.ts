@@ -24,5 +24,6 @@ export { namedCommand } from "./rehearsal/scene.ts";
 export { readUntrusted } from "./sandbox/untrusted.ts";
 export { HeadTail, headAndTail } from "./text/head-tail.ts";
 export { shellQuote } from "./text/shell-quote.ts";
+export { shellWords } from "./text/shell-words.ts";
 export { editDistance, unknownName } from "./text/suggest.ts";
 export { codeOf, messageOf, UsageError } from "./usage-error.ts";

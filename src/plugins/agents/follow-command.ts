@@ -1,7 +1,6 @@
 import { realpathSync, statSync } from "node:fs";
 import { basename, isAbsolute } from "node:path";
-import { type HostContext, messageOf, UsageError } from "agency";
-import { shellWords } from "../checks/shell-words.ts";
+import { type HostContext, messageOf, shellWords, UsageError } from "agency";
 
 type Env = HostContext["env"];
 

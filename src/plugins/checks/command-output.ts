@@ -1,5 +1,4 @@
-import { type CollectContext, type CommandResult, type Json, shellText, v } from "agency";
-import { shellWords } from "./shell-words.ts";
+import { type CollectContext, type CommandResult, type Json, shellText, shellWords, v } from "agency";
 
 /** The options of a check that may look at a command's output. */
 interface CommandOptions {

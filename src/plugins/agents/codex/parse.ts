@@ -1,5 +1,11 @@
-import type { AgentEvent, Exit, Json, ParseContext, StreamParser } from "agency";
-import { shellWords } from "../../checks/shell-words.ts";
+import {
+  type AgentEvent,
+  type Exit,
+  type Json,
+  type ParseContext,
+  type StreamParser,
+  shellWords,
+} from "agency";
 import { endWith, NO_ANSWER } from "../api-fault.ts";
 import { readJsonLine } from "../json-line.ts";
 import { codexFault } from "./fault.ts";

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import fc from "fast-check";
-import { shellWords } from "../../../src/plugins/checks/shell-words.ts";
-import { shellQuote } from "../../../src/text/shell-quote.ts";
+import { shellQuote } from "../../src/text/shell-quote.ts";
+import { shellWords } from "../../src/text/shell-words.ts";
 
 test("any words come back from their quoting", () => {
   const word = fc.string({ unit: fc.constantFrom(..."a '\"\\$`\né") });
