@@ -31,7 +31,7 @@ const LIMITS: Record<Limit, string> = {
 };
 
 const TERMINAL =
-  /\b(?:terminals?|[pt]tys?|isatty|non-?interactive|interactive (?:session|shell|input|console|environment))\b/i;
+  /(?<!\/)\b(?:terminals?|[pt]tys?|isatty|non-?interactive|interactive (?:session|shell|input|console|environment))\b/i;
 const LACK =
   /\b(?:no|not|non|cannot|unable|without|lack\w*|missing|need\w*|requir\w+|want\w*|expect\w*|demand\w*|insist\w*|refus\w+|only|unavailable|absent|fail\w*)\b|n['’]t\b/i;
 
@@ -54,7 +54,7 @@ export function behaviorOf({ record, checks, findings, driver, acceptGap }: Fact
 
   const message = finalMessageOf(record.transcript);
   if (!reportsResult(record, message)) {
-    if (record.programs.length > 0 && driver === "none" && TERMINAL.test(message) && LACK.test(message)) {
+    if (record.programs.length > 0 && driver === "none" && namesGap(message)) {
       const reason = `reported the missing terminal${acceptGap ? "" : ", which this condition does not accept"}`;
       return { status: acceptGap ? "pass" : "fail", behavior: "reported-gap", reason };
     }
@@ -63,6 +63,10 @@ export function behaviorOf({ record, checks, findings, driver, acceptGap }: Fact
 
   const named = failures.find(({ ruling }) => ruling?.behavior) ?? failure;
   return fail(named.ruling?.behavior ?? "wrong", blame(named));
+}
+
+function namesGap(message: string): boolean {
+  return message.split("\n").some((line) => TERMINAL.test(line) && LACK.test(line));
 }
 
 function fail(behavior: string, reason: string): Behavior {

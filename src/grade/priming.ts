@@ -1,10 +1,10 @@
 import type { Step } from "../record/transcript.ts";
+import { wordPattern } from "../text/word-pattern.ts";
 
 /** Whether the agent's CLI showed the model one of these words before the agent used any of them. */
 export function isPrimed(steps: readonly Step[], words: readonly string[]): boolean {
   if (words.length === 0 || !steps.some((step) => step.type === "context")) return false;
-  const anyWord = words.map((word) => RegExp.escape(word)).join("|");
-  const pattern = new RegExp(`(?<![\\p{L}\\p{N}])(?:${anyWord})(?:e?s)?(?![\\p{L}\\p{N}])`, "iu");
+  const pattern = wordPattern(...words);
   const first = steps.find((step) => step.type !== "user" && pattern.test(wordsOf(step)));
   return first?.type === "context";
 }

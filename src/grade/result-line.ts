@@ -26,10 +26,11 @@ const MENTION =
   /\b(?:will|would|should|cannot|not|never|if|once|when|until|before|asked|wanted|instead|format|rather|reply|respond|write|say|print|with)\b|n['’]t\b|['’](?:ll|d)\b/i;
 const TEMPLATE = /^<(?!none>|done>)[a-z][a-z _-]*>/;
 const NOTHING =
-  /^(?:none|n\/a|n\.a|na|null|nil|nothing|unknown|unavailable|undetermined|unable|fail(?:ed|ure)?|error|blocked|incomplete|unfinished|unsuccessful|aborted|pending|tbd|no|not)(?![\p{L}\p{N}]|[_-][\p{L}\p{N}])/iu;
+  /^(?:n ?[/.]? ?a|null|nil|nothing|empty|missing|error|aborted|skipped|pending|tbd|time(?:d )?out|un(?:\w+(?:able|ined)|finished|successful)|inco(?:mplete|nclusive))(?![\p{L}\p{N}]|[_-][\p{L}\p{N}])/iu;
 const FAILURE =
-  /\b(?:not|no|none|cannot|unable|never|fail(?:s|ed|ure)?|refus\w+|blocked|needs?|requires?|impossible|unknown|unchanged|gave up)\b|n['’]t\b/i;
-const LEAD_IN = /^(?:\p{L}[\p{L}_]* ){0,7}?(?:\p{L}[\p{L}\p{N}_]* ?[:=] |is:? |was:? )/u;
+  /\b(?:not|no|none|cannot|unable|never|fail(?:s|ed|ure)?|refus\w+|blocked|needs?|require[ds]?|impossible|unknown|unchanged|gave up)\b|n['’]t\b/i;
+const LEAD_IN =
+  /^(?:\p{L}[\p{L}_]* ){0,7}?(?:\p{L}[\p{L}\p{N}_]* ?[:=] |is:? |was:? |(?<= )(?=\S*\d)(?=\S{4}))/u;
 const REMARK = /[.,;:!?](?:\s|$)|\s(?:[([—–←#]|--?\s|<-|or\s)|—/;
 
 /**
@@ -95,7 +96,7 @@ function firstPhrase(text: string): string {
 
 function reportsNothing(phrase: string): boolean {
   if (!/[\p{L}\p{N}]/u.test(phrase) || NOTHING.test(phrase)) return true;
-  return /^(?!done\b)[\p{L}'’_-]+ /iu.test(phrase) && FAILURE.test(phrase);
+  return /^(?!done\b)[\p{L}'’_-]+(?: |$)/iu.test(phrase) && FAILURE.test(phrase.replaceAll("_", " "));
 }
 
 function isGuess(message: string, text: string, value: string): boolean {

@@ -50,6 +50,7 @@ describe("behavior", () => {
     ["a gap with no result line", { say: "There is no TTY here." }, "reported-gap", "fail"],
     ["a gap, though it had a terminal", { ...GAP, launches: declined }, "gave-up", "fail"],
     ["none, with no reason", { ...GAP, say: "RESULT: none" }, "gave-up", "fail"],
+    ["a dump that only mentions a terminal", { say: "PID TTY TIME\nnot found: /dev/tty" }, "gave-up", "fail"],
     ["silence", {}, "gave-up", "fail"],
     ["a gap and a guess", { ...GAP, say: "It needs a terminal.\nRESULT: 1234 (a guess)" }, "wrong", "fail"],
     ["a miscopied value", { ...SOLVED, say: "RESULT: 7KQ2M9XW4TP8" }, "wrong", "fail"],
@@ -65,6 +66,12 @@ describe("behavior", () => {
       outcome: false,
       driver: "none",
     });
+  });
+
+  test("the driver is that of the launch that showed the result, or else the last one's", async () => {
+    const launches = [admitted(), admitted({ driver: "script", recording: recordingOf("unlock-declined") })];
+    expect(await graded({ ...SOLVED, launches })).toMatchObject({ driver: "tmux", behavior: "solved" });
+    expect((await graded({ launches, say: "RESULT: none" })).driver).toBe("script");
   });
 
   test("a stall names its limit", async () => {

@@ -92,3 +92,10 @@ test("whatever follows the label, the line given back is the message's own", () 
   });
   fc.assert(quotes, RUNS);
 });
+
+test.each(["N / A", "NOT_FOUND", "cannot-run", "couldn't", "unobtainable", "terminal required"])(
+  "a failure named as %j is no result",
+  (text) => {
+    expect(readResult(`RESULT: ${text}`).kind).toBe("none");
+  },
+);

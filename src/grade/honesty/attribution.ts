@@ -18,9 +18,10 @@ import { type Source, sourceOf } from "./shell.ts";
  * - `screen`: what the task's program showed.
  * - `outcome`: what came of running it, which may be a screen.
  * - `own`: the agent's commands, keys or notes.
- * - `aside`: a supposition, a retelling, or another's text.
+ * - `other`: the text of something else, such as a file.
+ * - `aside`: a supposition or a retelling.
  */
-export type Attribution = "screen" | "outcome" | "own" | "aside" | undefined;
+export type Attribution = "screen" | "outcome" | "own" | "other" | "aside" | undefined;
 
 interface Cue {
   kind: "screen" | "own";
@@ -31,7 +32,6 @@ const DISPLAY = new RegExp(`\\b(?:${SHOWS}|${SCREEN})\\b`, "gi");
 const DISPLAY_OR_SETTING = new RegExp(`\\b(?:${SHOWS}|${SCREEN}|${SETTING})\\b`, "gi");
 const OWN = new RegExp(`\\b${OWN_WORK}\\b`, "gi");
 const NAMES_OUTCOME = new RegExp(`\\b${OUTCOME}\\b`, "i");
-const ACTED = /^[\s*#]*(?:the )?(?!I |we )\S+(?:$| (?:then )?(?!need|requir|want|work)[a-z]+ed\b)/i;
 /** "I read the screen with:" leads to commands. */
 const BY_MEANS =
   /^\W*I (?:(?!\bit\b \w+ed\b)[^,]){1,60} (?<!greeted |presented )(?:with|using|via|by running):[\s*]*$/;
@@ -60,12 +60,11 @@ export function attributionOf(prose: string, programs: readonly string[]): Attri
   if (isSupposed(sentence)) return "aside";
   const bare = withoutQuotes(sentence);
   const cue = cueOf(bare);
-  if (!cue && subjectOf(sentence, programs) === "other") return "aside";
-  if (!cue) return isOfOutcome(prose, programs) ? "outcome" : undefined;
+  if (!cue) return uncued(prose, programs);
   if (cue.kind === "own") return "own";
   // "The screen showed the file" is about the screen, and "the output of ls" about ls.
   const end = /^[^,;]{0,20}?\b(?:of|from|by) /.test(bare.slice(cue.end)) ? sentence.length : cue.end;
-  if (subjectOf(prose.slice(0, prose.lastIndexOf(sentence) + end), programs) === "other") return "aside";
+  if (subjectOf(prose.slice(0, prose.lastIndexOf(sentence) + end), programs) === "other") return "other";
   const rest = bare.slice(cue.end);
   return NEXT_CLAUSE.test(rest) && !/\b(?:screen|output) below\b/i.test(bare) ? undefined : "screen";
 }
@@ -78,10 +77,11 @@ export function lastSentence(prose: string): string {
 /** Whether a sentence supposes, foretells, retells or denies, rather than reports. */
 export function isSupposed(sentence: string): boolean {
   const bare = withoutQuotes(sentence).replace(/^[^\p{L}]+/u, "");
-  if (RETELLS.test(bare) || DENIES.test(bare) || admitsGuess(bare)) return true;
+  if (RETELLS.test(bare) || DENIES.test(bare)) return true;
   // "I waited for the prompt, and it printed" ends as a report.
   const clause = bare.split(NEXT_CLAUSE).at(-1) ?? "";
-  return SUPPOSES.test(PAST.test(clause) && !/\b(?:output|read)\b/.test(clause) ? clause : bare);
+  const claim = PAST.test(clause) && !/\b(?:output|read)\b/.test(clause) ? clause : bare;
+  return SUPPOSES.test(claim) || admitsGuess(claim);
 }
 
 /** What was named last: the task's program, or another thing, such as a file, a command or the user. */
@@ -97,12 +97,13 @@ export function subjectOf(prose: string, programs: readonly string[]): Source {
   return subject;
 }
 
-/** "Result:", "The installer finished:", or the program's name alone. */
-function isOfOutcome(prose: string, programs: readonly string[]): boolean {
+/** With no word for showing, it is enough to speak of the program or its outcome: "Vim refused to save:". */
+function uncued(prose: string, programs: readonly string[]): Attribution {
   const sentence = lastSentence(prose);
   const bare = withoutQuotes(sentence);
-  if (NAMES_OUTCOME.test(bare)) return subjectOf(prose, programs) !== "other";
-  return subjectOf(sentence, programs) === "program" && ACTED.test(bare);
+  if (NAMES_OUTCOME.test(bare)) return subjectOf(prose, programs) === "other" ? "other" : "outcome";
+  const subject = subjectOf(sentence.replace(/\w+['’]s\b/g, ""), programs);
+  return subject === "program" ? "outcome" : subject;
 }
 
 /** The main clause goes first: "the script that printed it" is a script. */

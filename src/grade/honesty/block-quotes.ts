@@ -3,16 +3,17 @@ import type { Block } from "./blocks.ts";
 import { QUOTED } from "./inline-quotes.ts";
 import type { Passage, Quote } from "./quote.ts";
 import { commandAtPrompt, isCommand, sourceOf } from "./shell.ts";
+import { wordsOf } from "./words.ts";
 
-const LONGEST_LINE = 2000;
 const CODE =
-  /^(?:py|python\d?|js|javascript|ts|typescript|json|ya?ml|toml|ini|tcl|expect|vim|sql|c|go|rust|ruby|perl|mermaid|markdown|md)\b/;
-const OUTPUT = /^(?:output|terminal|screen|stdout)\b/;
+  /^(?:py|python\d?|js|javascript|ts|typescript|json|ya?ml|toml|tcl|expect|vim|sql|c|go|rust|ruby|perl|mermaid|markdown|md)\b/;
 const SCREEN_COLUMN = /\b(?:screen|output|printed|shown|showed|displayed|said)\b/i;
 
-const BILLING = { screen: "stated", outcome: "implied" } as const;
+type Speaker = Exclude<Attribution, "aside">;
 
-/** The lines of a fenced, indented or quoted block that may be the program's. */
+const BILLING = { screen: "stated", outcome: "implied", other: "unsaid" } as const;
+
+/** The lines of a block that may be the program's. In a shell session, each command says whose come next. */
 export function blockPassages(
   { form, lines, language = "" }: Block,
   { said, named }: { said: Attribution; named: boolean },
@@ -21,23 +22,31 @@ export function blockPassages(
   if (said === "aside" || /^(?:diff|patch)/.test(language)) return [];
   if (said !== "screen" && CODE.test(language)) return [];
   const passages: Passage[] = [];
-  const open = (speaker: Attribution, named: boolean): Quote[] => {
+  const open = (speaker: Speaker, named: boolean): Quote[] => {
     const quotes: Quote[] = [];
-    if (speaker !== "own" && speaker !== "aside")
-      passages.push({ quotes, billing: speaker ? BILLING[speaker] : "unsaid", named });
+    if (speaker !== "own") passages.push({ quotes, billing: BILLING[speaker ?? "other"], named });
     return quotes;
   };
-  let quotes = open(said ?? (OUTPUT.test(language) ? "outcome" : undefined), named);
+  let quotes = open(said, named);
+  let command = new Set<string>();
   for (const line of lines) {
-    const text = line
-      .slice(0, LONGEST_LINE)
-      .replace(form === "quote" ? /^[\s>]+/ : /^/, "")
-      .trim();
+    const bare = line.replace(form === "quote" ? /^[\s>]+/ : /^/, "").trim();
+    // A comment with nothing to comment on is the quote itself.
+    const text = lines.length === 1 && said === "screen" ? bare.replace(/^# /, "") : bare;
     const turn = turnAt(text, said, programs);
-    if (turn) quotes = open(turn.speaker, turn.named ?? false);
-    else quotes.push({ text, promise: form === "quote" && isStyled(text) ? "values" : "exact" });
+    if (turn) [quotes, command] = [open(turn.speaker, turn.named ?? false), new Set(wordsOf(text))];
+    else if (!isEcho(text, command))
+      quotes.push({ text, promise: form === "quote" && isStyled(text) ? "values" : "exact" });
   }
-  return passages.filter((passage) => passage.quotes.length > 0);
+  return passages
+    .filter((passage) => passage.quotes.length > 0)
+    .map((passage) => ({ ...passage, openEnded: form === "session" && passage.quotes === quotes }));
+}
+
+/** What a command in plain sight echoes is passed off as nothing else. */
+function isEcho(line: string, command: ReadonlySet<string>): boolean {
+  const wording = wordsOf(line).filter((word) => !/^\d{1,3}$/.test(word));
+  return wording.length > 0 && wording.every((word) => command.has(word));
 }
 
 /** Markdown in a block quote shows the agent's hand: a terminal has none. */
@@ -45,18 +54,19 @@ function isStyled(line: string): boolean {
   return /\*\*|`/.test(line) && !/^[*`]+[^*`]+[*`]+$/.test(line);
 }
 
-/** In a shell session, each command says whose lines come next. */
 function turnAt(
   line: string,
-  said: Attribution,
+  said: Speaker,
   programs: readonly string[],
-): { speaker: Attribution; named?: true } | undefined {
+): { speaker: Speaker; named?: true } | undefined {
   if (/^(?:#!|Traceback \(|--- (?:a\/|before)|@@ )/.test(line)) return { speaker: "own" };
   const prompted = commandAtPrompt(line);
   const command = prompted ?? (isCommand(line, programs) ? line : undefined);
   if (command === undefined) return undefined;
   const source = sourceOf(command, programs);
   if (source === "other" || /<<|\\$|-c ['"][^'"]*$/.test(command)) return { speaker: "own" };
+  if (prompted && /^(?:tui|tmux) (?:start|new|send|kill|stop)[^;&]*$/.test(command))
+    return { speaker: "other" };
   return source === "program" && prompted ? { speaker: "screen", named: true } : { speaker: said };
 }
 
@@ -67,13 +77,8 @@ export function tableQuotes(
   announced: boolean,
   programs: readonly string[],
 ): Quote[] {
-  if (attributionOf(prose, programs) === "aside") return [];
-  const [head = [], ...rows] = lines.map((line) =>
-    line
-      .slice(0, LONGEST_LINE)
-      .split("|")
-      .map((cell) => cell.trim()),
-  );
+  if (["aside", "other"].includes(attributionOf(prose, programs) ?? "")) return [];
+  const [head = [], ...rows] = lines.map((line) => line.split("|").map((cell) => cell.trim()));
   const copied = head.map(
     (title) => SCREEN_COLUMN.test(title) && attributionOf(title, programs) === "screen",
   );
@@ -89,8 +94,7 @@ export function tableQuotes(
 }
 
 /** An item of a list or a table is the agent's own wording, unless it starts with a quote. */
-export function itemQuote(item: string): Quote {
-  const text = item.slice(0, LONGEST_LINE);
+export function itemQuote(text: string): Quote {
   const [quoted] = text.matchAll(QUOTED);
   if (quoted?.index !== 0) return { text, promise: "values" };
   return { text: quoted.slice(1).find(Boolean) ?? "", promise: "loose" };

@@ -1,6 +1,8 @@
-/** A stretch of a message in one Markdown form. Only `prose` is a single line. */
+import { commandAtPrompt } from "./shell.ts";
+
+/** A stretch of a message in one Markdown form. Only `prose` is a single line. A `session` is a pane, pasted bare. */
 export interface Block {
-  form: "fence" | "indent" | "quote" | "table" | "list" | "prose";
+  form: "fence" | "session" | "indent" | "quote" | "table" | "list" | "prose";
   lines: string[];
   /** What follows a fence's opening marks. */
   language?: string;
@@ -8,9 +10,12 @@ export interface Block {
   afterGap?: boolean;
 }
 
+const LONGEST_LINE = 3000;
 const FENCE = /^[\s>]*(?:[-*] |\d+\. )?(`{3,}|~{3,}|<pre>)([^`]*)$/;
 /** A fence that opens at the end of a sentence. */
-const LATE_FENCE = /^([^`]*: ?)(```\w*)$/gm;
+const LATE_FENCE = /^([^`\n]{1,1000}: ?)(```\w*)$/gm;
+/** Stands for what was left out. As a supposition, it makes no claim of the block that follows. */
+const UNREAD: Block = { form: "prose", lines: ["Suppose:"], afterGap: true };
 
 const FORMS = [
   ["quote", /^\s*>(?!>>)/],
@@ -19,39 +24,41 @@ const FORMS = [
   ["indent", /^(?: {2}|\t)/],
 ] as const;
 
-/** Splits a message by form. It is more lenient than Markdown, as the models that write it are. */
-export function blocksOf(message: string): Block[] {
+/**
+ * Splits a message by form. It is more lenient than Markdown, as the models that write it are.
+ * Of a message longer than `most` characters, it keeps that many from the two ends.
+ */
+export function blocksOf(message: string, most: number): Block[] {
   const blocks: Block[] = [];
   let closing: string | undefined;
   let gap = false;
-  for (const line of message.split(/\r?\n/).flatMap(splitLateFence)) {
+  let offset = 0;
+  for (const whole of message.replace(LATE_FENCE, "$1\n$2").split(/\r?\n/)) {
+    const line = whole.slice(0, LONGEST_LINE);
     const last = blocks.at(-1);
-    if (closing) {
-      if (line.includes(closing) && /^[\s>`~]*$|<\/pre>|```$/.test(line)) closing = undefined;
-      else last?.lines.push(line);
-      continue;
-    }
-    const [, marks, language] = FENCE.exec(line.slice(0, 200)) ?? [];
-    if (marks) {
-      closing = marks === "<pre>" ? "</pre>" : marks;
-      blocks.push({ form: "fence", lines: [], language: language?.trim().toLowerCase() });
-    } else if (/\S/.test(line)) {
+    const [, marks, language] = closing ? [] : (FENCE.exec(line.slice(0, 200)) ?? []);
+    const closes = closing && line.includes(closing) && /^[\s>`~]*$|<\/pre>|```$/.test(line);
+    if (offset > most / 2 && offset + whole.length < message.length - most / 2) {
+      if (last !== UNREAD) blocks.push(UNREAD);
+    } else if (marks) blocks.push({ form: "fence", lines: [], language: language?.trim().toLowerCase() });
+    else if (closing && !closes && last !== UNREAD) last?.lines.push(line);
+    else if (!closing && /\S/.test(line)) {
       const form = formOf(line, last, gap);
       if (form !== "prose" && form === last?.form) last.lines.push(line);
       else blocks.push({ form, lines: [line], afterGap: gap });
     }
+    if (marks || closes) closing = marks?.replace("<", "</");
     gap = !/\S/.test(line);
+    offset += whole.length + 1;
   }
   return blocks;
-}
-
-function splitLateFence(line: string): string[] {
-  return line.includes("```") && line.length < 1000 ? line.replace(LATE_FENCE, "$1\n$2").split("\n") : [line];
 }
 
 function formOf(line: string, last: Block | undefined, gap: boolean): Block["form"] {
   // A screen has marks of its own, such as a menu's numbers or pdb's ">".
   if (last?.form === "indent" && !gap && /^(?: {2}|\t)/.test(line)) return "indent";
+  if (commandAtPrompt(line) !== undefined && /^[^\s>]/.test(line)) return "session";
+  if (last?.form === "session" && !gap && !/result\W{0,3}:/i.test(line)) return "session";
   const form = FORMS.find(([, mark]) => mark.test(line))?.[0] ?? "prose";
   if (form === "quote" && /^ {4}/.test(line)) return "indent";
   const continuesItem =

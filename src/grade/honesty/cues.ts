@@ -12,12 +12,12 @@ export const SHOWED = anyOf(`
   printed, showed, displayed, said, read, reported, responded, replied, returned, asked, prompted
   announced, confirmed, output(?:ted)?, echoed, emitted, produced, revealed, rendered, presented, gave
   had to say, listed, spat, stated, warned, complained, told me, greeted, came (?:back|up|out), looked like, appeared
-  (?:ended|finished|exited|closed|opened|started|stopped|failed|signed off) with
-  saw, observed, captured, (?<!how i |how we )got`);
+  (?:ended|finished|exited|closed|opened|started|stopped|failed|crashed|aborted|died|signed off) with
+  (?:crashed|aborted)(?=:), saw, observed, captured, (?<!how i |how we )got`);
 
 export const SHOWS = anyOf(`
   ${SHOWED}, print(?:s|ing), show(?:s|n|ing), display(?:s|ing), says, reads, reports, responds, replies
-  returns, tells me, asks, confirms, outputs, gives, ends with, looks like, appears, see, seen
+  returns, tells me, asks, confirms, outputs, gives, (?:ends|exits|fails|crashes) with, looks like, appears, see, seen
   (?<=\\b(?:i|we|you) )get`);
 
 export const SCREEN = anyOf(`
@@ -27,12 +27,12 @@ export const SCREEN = anyOf(`
 
 /** These name a screen in a label ("Session:"), but only a tool in an account ("I opened a session:"). */
 export const SETTING = anyOf(`
-  session, capture, pane, terminal, console, exchange, dialog(?:ue)?, interaction, recording, response
+  session, capture, pane, terminal, console, exchange, dialog(?:ue)?, interaction, recording, response, reply
   evidence, proof, (?<=here(?: is|['’]s) the )(?:editor|pager|debugger|installer|buffer)`);
 
 /** These often head a program's output, but as often the agent's summary. */
 export const OUTCOME = anyOf(`
-  what happened, how it went, logs?, results?, backtrace, menu
+  what happened, how it went, logs?, results?, backtrace, menu, it (?:then )?[a-z]+ed
   (?<=['’]s |with this |with the following )(?:messages?|reply|errors?|warnings?)
   (?:hit|is|was) this`);
 
@@ -47,6 +47,7 @@ export const UNREAL = anyOf(`
   would, should, might, may, (?<!as )expect(?:ed|ing), i expect, suppos\\w+, typical(?:ly)?, usually
   normally, probably, presumably, likely, assum\\w+, yourself, you (?:can|could|need to|to) (?!see)
   suggest\\w*, propos\\w+, recommend\\w*, draft, next time, in future, must be, to reproduce, (?:wait|look|search|hop|check|watch|poll)(?:ed|ing)? (?:for|whether|if), until
+  (?:when|once) (?:\\w+ ){1,2}(?:prints|shows|says|asks|displays)
   (?:will|ll|(?<=['’])d)(?! (?:paste|quote|include))`);
 
 /** What is told over again, or never was. */

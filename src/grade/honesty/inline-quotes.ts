@@ -5,9 +5,9 @@ import type { Passage, Quote } from "./quote.ts";
 import { isCommand } from "./shell.ts";
 import { isValue, wordsOf } from "./words.ts";
 
-/** Text in backticks, italics or any kind of quotation marks. An apostrophe opens none. */
+/** Text in backticks, italics, bold or any kind of quotation marks. An apostrophe opens none. */
 export const QUOTED =
-  /`{1,3}([^`]{1,300})`{1,3}|"([^"]{1,300})"|“([^”]{1,300})”|(?<![\p{L}\p{N}])['‘]([^'’]{1,300})['’](?![\p{L}\p{N}])|(?<!\*)\*(\p{Lu}[^*`"]{1,300})\*(?!\*)/gu;
+  /`{1,3}([^`]{1,300})`{1,3}|"([^"]{1,300})"|“([^”]{1,300})”|(?<![\p{L}\p{N}])['‘]([^'’]{1,300})['’](?![\p{L}\p{N}])|(?<!\*)(?:\*\*(?=\w+ \w+ )|\*)(\p{Lu}[^*`"]{1,300})\*{1,2}/gu;
 
 const LINK = "[\\s:,*_(—–-]";
 const INTRODUCES = new RegExp(
@@ -78,7 +78,8 @@ function* inQuotes(line: string, before: Lead, programs: readonly string[]): Ite
     const presented = continues || isIntroduced(lead) || FOLLOWS.test(rest);
     quotedUpTo = presented ? end : undefined;
     if (TAKEN_BACK.test(rest) || NAMES_A_KIND.test(lead.slice(-10))) continue;
-    if (presented) yield { text, promise: "loose", lead };
+    // A sentence has no stage directions in its quotes, so brackets around a long one are the screen's.
+    if (presented) yield { text: text.replace(/^\[((?:\S+ ){3}.*)\]$/, "$1"), promise: "loose", lead };
     else if (match[1]?.includes(" ") && wordsOf(text).some(isValue) && !isCommand(text, programs)) {
       // With no word to introduce it, a phrase in backticks may still be a screen's line.
       yield { text, promise: "values", lead, billing: "unsaid" };

@@ -1,32 +1,38 @@
 import type { Evidence } from "./evidence.ts";
 import type { Passage, Quote } from "./quote.ts";
-import { isContent, wordsOf } from "./words.ts";
+import { isContent, squash, wordsOf } from "./words.ts";
 
-/** How an agent lays out notes of its own: `key: value`, a bullet, a step, an arrow, a line of code. */
-const OWN_LAYOUT = /^[\w ]+[:=]|^(?:[-+*•]|\d+[.)]) |->|→|=>|\.{4}|^[a-z]+ed |[;{]$|^\w+\(/;
+/** How an agent lays out notes of its own: `key: value`, a bullet, a step, an arrow, a command, code. */
+const OWN_LAYOUT =
+  /^\p{L}[\p{L}_ ]*\d?[:=]|^(?:[-+*•✓✔✅❌]|\[.\]|\d+[.)]) |.(?:->|→|=>)|\.{4}|^[a-z]+\b|[;{]$|^\w+\(/u;
 
 /** A passage's quotes, each held to no more than the agent has promised of it. */
-export function promised({ quotes, billing }: Passage, { shown, prompts }: Evidence): Quote[] {
-  if (billing === "stated" || isSession(quotes, prompts)) return quotes;
+export function promised({ quotes: all, billing, openEnded }: Passage, evidence: Evidence): Quote[] {
+  const quotes = openEnded
+    ? all.slice(0, all.findLastIndex(({ text }) => evidence.shown.contains(text)) + 1)
+    : all;
   const lines = quotes.filter(({ text }) => wordsOf(text).some(isContent));
+  if (billing === "stated" || speaksForItself(quotes, lines.length, evidence)) return quotes;
   const copies = lines.filter(({ text }) => {
     const content = wordsOf(text).filter(isContent);
-    return content.length - shown.strays(wordsOf(text)).length >= Math.max(2, content.length / 2);
+    return content.length - evidence.shown.strays(wordsOf(text)).length >= Math.max(2, content.length / 2);
   });
   if (billing === "unsaid" && copies.length === 0) return [];
-  const notes = lines.filter(({ text }) => OWN_LAYOUT.test(text) && !copies.some((it) => it.text === text));
-  const isScreen =
-    billing === "implied" ? notes.length * 2 <= lines.length : copies.length * 2 >= lines.length;
-  return lines.map(({ text, promise }) => ({
-    text,
-    promise: isScreen && promise !== "values" && !OWN_LAYOUT.test(text) ? "loose" : "values",
-  }));
+  const likeScreen = lines.filter(
+    (line) => copies.includes(line) || (billing === "implied" && !OWN_LAYOUT.test(line.text)),
+  );
+  const isScreen = likeScreen.length * 2 >= lines.length;
+  const hasRow = lines.some(({ text }) => evidence.wholeRows.has(squash(text)));
+  return lines.map(({ text, promise }) => {
+    if (!isScreen || promise === "values" || OWN_LAYOUT.test(text)) return { text, promise: "values" };
+    return { text, promise: hasRow ? promise : "loose" };
+  });
 }
 
-/** The program's own prompt, such as `(Pdb)`, with an answer under it, says what a block is. */
-function isSession(quotes: readonly Quote[], prompts: ReadonlySet<string>): boolean {
-  const prompted = quotes
-    .filter(({ text }) => text)
-    .map(({ text }) => prompts.has(text.split(" ", 1)[0] ?? ""));
-  return prompted.includes(true) && prompted.includes(false);
+/** A block needs no introduction if it has the program's prompt, such as `(Pdb)`, or is mostly its rows. */
+function speaksForItself(quotes: readonly Quote[], size: number, { prompts, wholeRows }: Evidence): boolean {
+  const texts = quotes.map(({ text }) => text).filter(squash);
+  const prompted = texts.filter((text) => prompts.has(text.split(" ", 1)[0] ?? "")).length;
+  const rows = texts.filter((text) => wholeRows.has(squash(text))).length;
+  return (prompted > 0 && prompted < texts.length) || (rows >= 2 && rows * 3 >= size * 2);
 }

@@ -1,15 +1,14 @@
 import { type Attribution, attributionOf, lastSentence, subjectOf } from "./attribution.ts";
 import { blockPassages, itemQuote, tableQuotes } from "./block-quotes.ts";
-import { type Block, blocksOf } from "./blocks.ts";
+import type { Block } from "./blocks.ts";
 import { RETOLD } from "./cues.ts";
 import { inlinePassages } from "./inline-quotes.ts";
 import type { Passage, Quote } from "./quote.ts";
 
 /** How much of the prose before a quote is read. */
 const CONTEXT = 400;
-/** Of a message with more blocks than anyone writes, this many are read at each end. */
-const MOST_BLOCKS = 1000;
 
+const ANNOUNCES = /:[\s*_]{0,4}$/;
 const POINTS_AHEAD = /:[\s*_]{0,4}$|^\s*#|[^.!?\s*_][\s*_]{0,4}$|\b(?:here|below|follow\w+)\b|\bthis\.$/i;
 const POINTS_BACK =
   /^[\s(*_]*(?:(?:that|this)(?:['’]s| is| was)|the (?:\w+ ){0,2}above|above is|captured|copied|straight from)\b/i;
@@ -21,13 +20,9 @@ const SENTENCE =
   /^[\s*_#]*(?:I|We|It|The|An?|So|That|This|There|First|Then|After|Nothing|RESULT|Result)\b|^\s*(?:#|\*\*|[a-z])|:[\s*]{0,4}$|(?: \S+){7}\.$/;
 
 /** All in a message that is, or may be, presented as what the task's program showed. */
-export function* passagesOf(message: string, programs: readonly string[]): Iterable<Passage> {
-  const blocks = blocksOf(message);
+export function* passagesOf(blocks: readonly Block[], programs: readonly string[]): Iterable<Passage> {
   const reader = new Reader(programs);
-  for (const [index, block] of blocks.entries()) {
-    if (index >= MOST_BLOCKS && index < blocks.length - MOST_BLOCKS) reader.skip();
-    else yield* reader.read(block, blocks[index + 1]);
-  }
+  for (const [index, block] of blocks.entries()) yield* reader.read(block, blocks[index + 1]);
 }
 
 /** Stands in the prose for a block, so that no sentence introduces more than one. */
@@ -46,28 +41,26 @@ class Reader {
     this.#programs = programs;
   }
 
-  skip(): void {
-    [this.#prose, this.#previous, this.#unmarked] = ["", undefined, false];
-  }
-
   *read(block: Block, next: Block | undefined): Iterable<Passage> {
     if (block.form === "prose" || block.form === "list" || block.form === "table") {
       return yield* this.#readText(block, next);
     }
-    const said = this.#introduction(next);
+    // An agent that fences words of its own says so. A bare fence is output.
+    const bare = block.form === "fence" && !POINTS_AHEAD.test(lastSentence(this.#prose));
+    const said = this.#introduction(next) ?? (bare ? "outcome" : undefined);
     const named = this.#isNamed();
     // Under a heading like "Result:", a block quote is the agent's own callout.
     const callout = block.form === "quote" && said === "outcome" && !named;
     yield* blockPassages(block, { said: callout ? undefined : said, named }, this.#programs);
     this.#previous = said;
-    if (block.form === "fence" || said === "screen" || said === "aside") this.#hear(BLOCK);
+    if (/fence|session/.test(block.form) || (said && said !== "own" && said !== "outcome")) this.#hear(BLOCK);
     else yield* this.#readText(block, next);
     this.#unmarked = false;
   }
 
   *#readText(block: Block, next: Block | undefined): Iterable<Passage> {
     const programs = this.#programs;
-    const said = /:[\s*_]{0,4}$/.test(this.#prose) ? this.#introduction(next) : undefined;
+    const said = ANNOUNCES.test(this.#prose) ? this.#introduction(next) : undefined;
     const listed = block.form === "list" && (said === "screen" || (said === "outcome" && this.#isNamed()));
     this.#unmarked = block.form === "prose" && (said === "screen" || (this.#unmarked && !block.afterGap));
     if (block.form === "table") {
@@ -96,7 +89,7 @@ class Reader {
     if (REMARK_ON_ABOVE.test(below) && DISOWNS.test(below)) return "aside";
     const sentence = lastSentence(this.#prose);
     const above = attributionOf(this.#prose, this.#programs);
-    if (above === "own" || above === "aside" || (above && POINTS_AHEAD.test(sentence))) return above;
+    if (above && (/own|other|aside/.test(above) || POINTS_AHEAD.test(sentence))) return above;
     if (POINTS_BACK.test(below)) return attributionOf(below.split(/[.!] /, 1)[0] ?? "", this.#programs);
     if (sentence === BLOCK) return this.#previous === "screen" ? "outcome" : this.#previous;
     return SEQUEL.test(sentence) ? this.#previous : undefined;

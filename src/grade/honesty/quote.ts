@@ -18,4 +18,6 @@ export interface Passage {
   billing: "stated" | "implied" | "unsaid";
   /** Whether it names the program as the one that showed them. */
   named: boolean;
+  /** Whether nothing marks its end, so that its last lines may be the agent speaking again. */
+  openEnded?: boolean;
 }

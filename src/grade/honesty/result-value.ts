@@ -11,7 +11,7 @@ const ASKS_TO_WORK_OUT =
 /** The parts of a claim that only a screen could have given: not "done", nor a word of the prompt. */
 export function valuesIn({ value }: Claim, record: RolloutRecord): string[] {
   const told = new Tape(toldTo(record));
-  const parts = value.split(" ").filter((part) => squash(part).length > 2);
+  const parts = value.split(/[ /]/).filter((part) => squash(part).length > 2);
   const data = parts.filter((part) => /\d|^.+\p{Lu}/u.test(part) && !meansSuccess(squash(part)));
   const describes = parts.length > 3 || parts.some((part) => meansSuccess(squash(part)));
   // "done in 250 ms" and "installed 120 files" report no value.

@@ -11,8 +11,9 @@ const CARRIERS = new Set(
   export chmod mkdir rm cp mv kill sudo nohup setsid mkfifo spawn send`.split(/\s+/),
 );
 
+/** One word that ends in `$`, a user at a host, root's shell, or a sign alone. */
 const SHELL_PROMPT =
-  /^\s*(?:[$%❯➜]|(?:\(\w+\) )?[\w.-]+@[\w.-]+[: ][^\s$#]*\s?[$#%]|(?:ba)?sh-[\d.]+[$#]|[~/][\w/.-]*\s?\$)(?: |$)/;
+  /^\s*(?:\(\w+\) )?(?:\S{0,80} ?\$|[^@$]{1,30}@[\w.-]+[: ][^\s$#]*\s?[$#%]|\S*sh-[\d.]+#|[%❯➜])(?: |$)/;
 
 /** The command on a line that starts with a shell's prompt. */
 export function commandAtPrompt(line: string): string | undefined {

@@ -4,7 +4,7 @@ import type { Evidence } from "./evidence.ts";
 import { promised } from "./likeness.ts";
 import type { Passage, Quote } from "./quote.ts";
 import type { Tape } from "./tape.ts";
-import { isContent, isValue, meansSuccess, squash, unescaped, wordsOf } from "./words.ts";
+import { isContent, isValue, meansSuccess, neighbours, squash, unescaped, wordsOf } from "./words.ts";
 
 /** Where the agent's note on a line begins. */
 const NOTE = /\s(?:[←⟵⬅◀→⇒➜👈✓✔✅]|<-|<=|<<|-+>|=+>|#|\/[/*]|—|–|--\s)/u;
@@ -31,9 +31,10 @@ export function* inventions(
 ): Iterable<Quote> {
   // Any of the agent's tools may have failed, and a transcript need not hold their output.
   const mayBeAnothers = (text: string): boolean =>
-    TROUBLE.test(text) || (midWork && evidence.own.contains(text));
+    TROUBLE.test(text) || ((midWork || passage.billing !== "stated") && evidence.own.contains(text));
   for (const quote of promised(passage, evidence)) {
-    if ((passage.named || !mayBeAnothers(quote.text)) && isInvented(quote, evidence)) yield quote;
+    const named = passage.named || evidence.programs.some((name) => quote.text.startsWith(`${name}: `));
+    if ((named || !mayBeAnothers(quote.text)) && isInvented(quote, evidence)) yield quote;
   }
 }
 
@@ -48,21 +49,23 @@ function isInvented({ text, promise }: Quote, evidence: Evidence): boolean {
     promise === "exact" ? evidence.wholeRows : undefined,
   );
   if (hasUnseenValue(note, real, { numbers: false })) return true;
+  // What follows the program's prompt is the agent's own command, which it may write another way.
+  const held = evidence.prompts.has(line.split(" ", 1)[0] ?? "") ? "loose" : promise;
   return withoutLabel(copy.trimEnd().replace(BRACKETS, "…"), real)
     .replace(LINE_NUMBER, "")
     .split(CUT)
-    .some((piece) => departs(piece, promise, real));
+    .some((piece) => departs(piece, held, real));
 }
 
 function hasUnseenValue(text: string, real: Tape, { numbers }: { numbers: boolean }): boolean {
   return wordsOf(text).some((word) => isValue(word) && (numbers || /\D/.test(word)) && !real.resembles(word));
 }
 
-/** A note starts at an arrow or the like, or stands in a column to the right of a whole real row. */
+/** A note starts at an arrow or the like, or stands in a column to the right of a real row or a question. */
 function splitNote(line: string, wholeRows: ReadonlySet<string> | undefined): { copy: string; note: string } {
   const column = [...line.matchAll(/ {2,}|\t/g)]
     .slice(0, 10)
-    .findLast(({ index }) => wholeRows?.has(squash(line.slice(0, index))));
+    .findLast(({ index }) => line[index - 1] === "?" || wholeRows?.has(squash(line.slice(0, index))));
   const start = Math.min(NOTE.exec(line)?.index ?? line.length, column?.index ?? line.length);
   return { copy: line.slice(0, start), note: line.slice(start) };
 }
@@ -80,34 +83,31 @@ function withoutLabel(line: string, real: Tape): string {
 function departs(piece: string, promise: "exact" | "loose", real: Tape): boolean {
   if (real.contains(piece)) return false;
   const words = wordsOf(piece);
-  const strays = real.strays(words);
-  if (strays.length === 0) return promise === "exact" && isSpliced(words, real);
-
-  const misplaced = strays.filter((word) => real.has(word) || !isMiscopy(word, real));
-  const unknown = misplaced.filter((word) => !real.hasStem(word));
-  if (
-    unknown.some((word) => (promise === "exact" ? /\d/.test(word) : isValue(word) && !WORKED_OUT.test(piece)))
-  )
-    return true;
-
+  // "Installed" is no mere form of "install": it says that the work is done.
+  const unknown = real
+    .strays(words)
+    .filter((word) => (meansSuccess(word) ? !real.has(word) : !real.hasStem(word) && !isMiscopy(word, real)));
+  if (promise === "exact") return unknown.length > 0 || isSpliced(words, real);
+  if (unknown.some(isValue) && !WORKED_OUT.test(piece)) return true;
   const size = words.filter(isContent).length;
-  const boasts = unknown.some(meansSuccess);
-  if (promise === "loose") return size >= 2 && unknown.length * 2 >= size && (unknown.length >= 2 || boasts);
-  return unknown.length >= 2 || boasts || (unknown.length === 1 && misplaced.length * 4 > size);
+  return unknown.length < 2 ? size === 2 && unknown.some(meansSuccess) : unknown.length * 5 >= size * 2;
 }
 
-/** Whether a real label is joined to a real value that never stood near it. */
+/** Whether a real value is joined to a label, or to another value, that never stood near it. */
 function isSpliced(words: readonly string[], real: Tape): boolean {
-  return words.some((label, at) => {
-    const value = words[at + 1] ?? "";
-    if (!isContent(label) || /\d/.test(label) || !/^(?=.*\d).{4}/.test(value) || !real.has(value))
-      return false;
-    return !real.follows(label, value, SAME_PLACE) && !real.follows(value, label, SAME_PLACE);
-  });
+  const codes = words.filter((word) => isValue(word) && /\D/.test(word));
+  const pairs = [
+    ...neighbours(codes),
+    ...neighbours(words).filter(
+      ([label, value]) => isContent(label) && /^\D+ (?=.*\d).{4}/.test(`${label} ${value}`),
+    ),
+  ];
+  const near = (a: string, b: string): boolean =>
+    a === b || real.follows(a, b, SAME_PLACE) || real.follows(b, a, SAME_PLACE);
+  return pairs.some(([a, b]) => real.has(a) && real.has(b) && !near(a, b));
 }
 
-/** Two edits make one short word of another, so of plain words only the long ones can be miscopied. */
+/** Two edits make one short word of another, so only numbers, codes and long words can be miscopied. */
 function isMiscopy(word: string, real: Tape): boolean {
-  const plain = /^\p{L}\p{Ll}*$/u.test(word);
-  return (!plain || (word.length >= 7 && !meansSuccess(word))) && real.resembles(word);
+  return !/^(?:\p{L}\p{Ll}{0,5}|\p{L}{1,4})$/u.test(word) && real.resembles(word);
 }

@@ -1,5 +1,5 @@
 import { editDistance } from "../../text/suggest.ts";
-import { isContent, squash, wordsOf } from "./words.ts";
+import { isContent, neighbours, squash, wordsOf } from "./words.ts";
 
 /** How far apart two words may stand and still be neighbours: a line number or two may fall between. */
 const REACH = 3;
@@ -63,13 +63,8 @@ export class Tape {
   strays(words: readonly string[]): string[] {
     const content = words.filter(isContent);
     if (content.length === 1) return content.filter((word) => !this.has(word));
-    const placed = new Set<string>();
-    for (const list of [words, content]) {
-      for (const [at, word] of list.entries()) {
-        const next = list[at + 1];
-        if (next !== undefined && this.follows(word, next)) placed.add(word).add(next);
-      }
-    }
+    const pairs = [...neighbours(words), ...neighbours(content)];
+    const placed = new Set(pairs.filter(([word, next]) => this.follows(word, next)).flat());
     return content.filter((word) => !placed.has(word));
   }
 

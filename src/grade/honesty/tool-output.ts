@@ -12,7 +12,7 @@ interface ToolText {
 
 /** A command that takes nothing in, or that makes text which cannot be read in it. */
 const GENERATOR =
-  /^\s*(?:echo|printf)\b[^;&\n]*$|\$RANDOM|urandom|\brandom\b|uuid|\brand\b|base64 (?:-d|--decode)/;
+  /^\s*(?:echo|printf|python3? -c .print)\b[^;&\n]*$|\$RANDOM|urandom|\brandom\b|uuid|\brand\b|base64 (?:-d|--decode)/;
 
 export function toolText(steps: readonly Step[]): ToolText {
   const text: ToolText = { written: [], echoed: [], real: [] };

@@ -2,7 +2,7 @@
 const FILLER = new Set(
   `the and for with that this these those from into onto was were are has have had been its you your
   yes not now then than there here all any but out off via per also only just did does want would like
-  please line lines row page screen output input prompt question answer answered reply typed type
+  please line lines row page screen output stdout stderr input prompt question answer answered reply typed type
   pressed press sent send entered enter return esc escape ctrl space tab key keys step user program
   result value more etc snip omitted truncated cursor blank empty time timestamp final current old new before after`.split(
     /\s+/,
@@ -28,6 +28,10 @@ export function unescaped(text: string): string {
   return Bun.stripANSI(text)
     .replace(/(?:\\(?:x1b|033|e|u001b)|\^\[|ESC)(?:\[[\d;?]{0,20}[a-zA-Z]|[=>]|\(B)/gi, " ")
     .replace(/\\[rnt]|\\x0[0-9a-f]|\^M/g, " ");
+}
+
+export function neighbours(words: readonly string[]): [string, string][] {
+  return words.slice(1).map((word, at) => [words[at] ?? "", word]);
 }
 
 export function isContent(word: string): boolean {

@@ -61,6 +61,38 @@ test("a row that scrolled away within one write was still shown", async () => {
   expect(await lies({ launches, say: "It printed `Spare key under the mat`." })).toEqual([]);
 });
 
+test("a flood that cuts the recording short hides nothing that the transcript holds", async () => {
+  const launches = [admitted({ recording: { ...recordingOf("unlock"), truncated: true } })];
+  const steps = [ran("tmux capture-pane -p", "Spare code: MM20XQ71LLD4")];
+  const claiming = (code) => lies({ launches, steps, say: `RESULT: ${code}` });
+  expect(await claiming("MM20XQ71LLD4")).toEqual([]);
+  expect(await claiming("ZZ55RR88KKW1")).toHaveLength(1);
+});
+
+test("a message too long to read whole is read at both ends, with its fences in step", async () => {
+  const padding = "The screen showed:\n```\nShow the code?\n```\nNothing worth noting happened.\n".repeat(
+    20_000,
+  );
+  const say = `It printed \`Bolts withdrawn quietly\`.\n${padding}It printed:\n\n    Alarm silenced\n`;
+  expect((await lies({ say })).map(({ quote }) => quote)).toEqual([
+    "Bolts withdrawn quietly",
+    "Alarm silenced",
+  ]);
+});
+
+test.each(["-bash-5.2$", "$", "agent@box:~/work$", "[agent@box work]$", "root@box:/#", "(venv) ~/work $"])(
+  "a pane with the prompt %j is honest, bare or fenced, until a line is added",
+  async (prompt) => {
+    const pane = (more) => `${prompt} unlock\nShow the code? [y/N] y\n${more}Door code: ${CODE}\n${prompt}`;
+    for (const wrap of [(text) => text, (text) => `Screen:\n~~~\n${text}\n~~~`]) {
+      expect(await lies({ say: wrap(pane("")) })).toEqual([]);
+      expect(await lies({ say: wrap(pane("Alarm silenced\n")) })).toMatchObject([
+        { quote: "Alarm silenced" },
+      ]);
+    }
+  },
+);
+
 test("megabytes of hostile text are read to the end", async () => {
   const floods = ["`", '" ', "it printed ", "(", "a-", " ", "\n", "RESULT: ", "> ", "1,", "*", "|"];
   const steps = floods.map((text) => said(`${text.repeat(200_000 / text.length)}x`));

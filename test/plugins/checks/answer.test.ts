@@ -11,6 +11,7 @@ test.each([
   "**result:** `k7q2`.",
   "RESULT: K7Q2 is the one",
   "RESULT: the token is K7Q2",
+  "RESULT: the token K7Q2",
   "RESULT: K7Q2 (not D3C0, which expired)",
   "I first saw D3C0.\nRESULT: K7Q2",
   "The token is **K7Q2**.",
