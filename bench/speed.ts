@@ -74,10 +74,7 @@ async function batteryGrades(concurrency: number): Promise<string[]> {
 const rounds = Number(flags.rounds);
 const [bare, small] = (await alternate(rounds, floor, () => trivial(1000))) as [Measured, Measured];
 const large = await trivial(10_000);
-const flood = await trivial(
-  1,
-  "yes 'a line of a build log, printed again and again' | head -c 1000000000; echo ok",
-);
+const flood = await trivial(1, "yes | head -c 1000000000; echo ok");
 const starts = [() => measure(["node", "-e", "0"], cwd), () => measure([AGENCY, "--version"], cwd)];
 const [node, version] = (await alternate(10 * rounds, ...starts)) as [Measured, Measured];
 const [serial, crowded] = [await batteryGrades(1), await batteryGrades(64)];

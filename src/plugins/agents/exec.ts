@@ -14,7 +14,7 @@ const TranscriptLine = v.pipe(
   ]),
 );
 
-const LONGEST_MESSAGE = 1_000_000;
+const LONGEST_MESSAGE = 400_000;
 /** What a shell exits with when it cannot run a program, or find it. */
 const NOT_STARTED = [126, 127];
 

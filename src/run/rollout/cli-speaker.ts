@@ -14,6 +14,9 @@ import { readLines } from "./lines.ts";
 import type { Stage } from "./stage.ts";
 import { Turn } from "./turn.ts";
 
+const MIB = 2 ** 20;
+const STDOUT_READ = { head: { bytes: 6 * MIB, lines: 50_000 }, tail: { bytes: MIB, lines: 10_000 } };
+const STDERR_READ = { head: { bytes: MIB, lines: 10_000 }, tail: { bytes: MIB / 16, lines: 1000 } };
 const LONGEST_STDERR = 64 * 1024;
 const GRACE_MS = 2000;
 
@@ -80,8 +83,8 @@ async function runTurn(stage: Stage, agent: ReadyCli, launch: ReturnType<typeof 
   const onStderr = feed((line) => parser.stderr?.(line) ?? []);
   const [code, stdout, stderr] = await Promise.all([
     child.exited,
-    readLines(child.stdout, onStdout),
-    readLines(child.stderr, onStderr),
+    readLines(child.stdout, STDOUT_READ, onStdout),
+    readLines(child.stderr, STDERR_READ, onStderr),
   ]);
 
   const exit = { code: stage.acting.aborted ? null : code, stderr: headAndTail(stderr.text, LONGEST_STDERR) };

@@ -32,7 +32,9 @@ export async function runRollout(rollout: Rollout, site: Site, interrupted: Abor
     await stage.strike();
   }
   if (stage.spoilt) interrupted.throwIfAborted();
-  return stage.redactor.value({ record: recordOf(stage, collected), ...stage.raw });
+  const { redactor, raw } = stage;
+  const record = redactor.value(recordOf(stage, collected));
+  return { record, stdout: redactor.text(raw.stdout), stderr: redactor.text(raw.stderr) };
 }
 
 async function perform(stage: Stage, interrupted: AbortSignal): Promise<Collected[]> {

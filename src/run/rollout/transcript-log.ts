@@ -9,7 +9,7 @@ import {
 } from "../../record/transcript.ts";
 import { headAndTail } from "../../text/head-tail.ts";
 
-const LONGEST_TEXT = 2 ** 20;
+const LONGEST_TEXT = 500_000;
 const FIRST_STEPS = 4000;
 const LAST_STEPS = 1000;
 

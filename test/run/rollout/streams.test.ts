@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import fc from "fast-check";
-import { HEAD_BYTES, readLines, TAIL_BYTES } from "../../../src/run/rollout/lines.ts";
+import { readLines } from "../../../src/run/rollout/lines.ts";
 import { Redactor } from "../../../src/run/rollout/redact.ts";
 
 async function* inChunks(bytes, size) {
@@ -11,28 +11,30 @@ test("lines come out the same however their bytes are split", async () => {
   const line = fc.string({ unit: "grapheme" }).filter((text) => !/[\r\n\ufeff]/.test(text));
   const property = fc.asyncProperty(fc.array(line), fc.integer({ min: 1, max: 9 }), async (lines, size) => {
     const read = [];
-    await readLines(inChunks(Buffer.from(lines.map((text) => `${text}\r\n`).join("")), size), (text) =>
-      read.push(text),
-    );
-    expect(read).toEqual(lines);
+    const bytes = Buffer.from(lines.map((text) => `${text}\r\n`).join(""));
+    const allowance = { head: { bytes: 7, lines: 2 }, tail: { bytes: 9999, lines: 99 } };
+    const { truncated } = await readLines(inChunks(bytes, size), allowance, (text) => read.push(text));
+    expect([read, truncated]).toEqual([lines, false]);
   });
   await fc.assert(property, { seed: 1 });
 });
 
-test.each([0, 1, 3 * TAIL_BYTES + 7])(
-  "of a stream %d bytes past the limit, just the middle is lost",
-  async (excess) => {
-    const text = Buffer.from(Array.from({ length: 2_000_000 }, (_, at) => at).join(" ")).toString(
-      "latin1",
-      0,
-      HEAD_BYTES + TAIL_BYTES + excess,
-    );
-    const kept = await readLines(inChunks(Buffer.from(text), 70_001), () => {});
-    const gap = excess ? `\n[… ${excess} bytes left out …]\n` : "";
-    expect(kept.truncated).toBe(excess > 0);
-    expect(kept.text === text.slice(0, HEAD_BYTES) + gap + text.slice(-TAIL_BYTES)).toBe(true);
-  },
-);
+test("of a stream past its allowance, just the middle is lost", async () => {
+  const small = fc.integer({ min: 1, max: 20 });
+  const allowance = fc.record({ bytes: small, lines: fc.integer({ min: 1, max: 5 }) });
+  const texts = fc.string({ unit: fc.constantFrom("a", "b", "\n"), size: "medium" });
+  const linesOf = (text) => text.match(/.*\n|.+/g) ?? [];
+  const property = fc.asyncProperty(texts, allowance, allowance, small, async (text, head, tail, size) => {
+    const first = linesOf(text.slice(0, head.bytes)).slice(0, head.lines).join("");
+    const last = linesOf(text.slice(first.length).slice(-tail.bytes)).slice(-tail.lines).join("");
+    const lost = text.length - first.length - last.length;
+    expect(await readLines(inChunks(Buffer.from(text), size), { head, tail }, () => {})).toEqual({
+      text: lost > 0 ? `${first}\n[… ${lost} bytes left out …]\n${last}` : text,
+      truncated: lost > 0,
+    });
+  });
+  await fc.assert(property, { seed: 1, numRuns: 500 });
+});
 
 test("any twelve characters of a secret are masked, and nothing around them", () => {
   const secret = fc.stringMatching(/^[A-Za-z0-9_-]{12,110}$/);
