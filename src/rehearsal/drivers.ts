@@ -81,7 +81,8 @@ function throughFifo(session: string, hold: (quotedCommand: string) => string): 
   return {
     start(command) {
       const sized = shellQuote(`stty cols ${COLUMNS} rows ${ROWS}; ${command}`);
-      return `mkfifo ${input}; TERM=xterm setsid -f ${hold(sized)} 0<>${input} >${output} 2>&1`;
+      // Codex kills a command's process group as it ends, so the first setsid is waited for, and has left by then.
+      return `mkfifo ${input}; TERM=xterm setsid -w setsid -f ${hold(sized)} 0<>${input} >${output} 2>&1`;
     },
     type: send,
     press: (keys) => send(keys.map((key) => KEYS[key]).join("")),
