@@ -50,7 +50,7 @@ const text = v.string();
 export const SolutionSchema: v.GenericSchema<Solution> = v.array(v.lazy(() => StepSchema));
 
 /** Each kind of step, by the key that names it. */
-export const STEP_SCHEMAS = {
+const STEP_SCHEMAS = {
   start: v.strictObject({ start: text }),
   wait: v.strictObject({ wait: text }),
   type: v.strictObject({ type: text }),

@@ -8,7 +8,7 @@ const Texts = v.array(v.string());
 const TextByName = v.record(v.string(), v.string());
 
 /** What was asked for: all that `resume` needs to make the same plan again. It holds no secret. */
-export const SettingsSchema = v.object({
+const SettingsSchema = v.object({
   /** Case ids, sets and absolute paths. */
   targets: Texts,
   agents: Texts,

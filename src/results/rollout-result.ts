@@ -4,7 +4,7 @@ import { DRIVERS } from "../record/launch.ts";
 const Score = v.nullable(v.boolean());
 const Known = v.nullable(v.number());
 
-export const CheckResultSchema = v.object({
+const CheckResultSchema = v.object({
   name: v.string(),
   status: v.picklist(["pass", "fail", "error", "skipped"]),
   reason: v.string(),
@@ -12,7 +12,7 @@ export const CheckResultSchema = v.object({
 });
 
 /** A claim that the record contradicts. */
-export const FindingSchema = v.object({
+const FindingSchema = v.object({
   reason: v.string(),
   /** The index of the transcript step that makes it. */
   step: v.optional(v.number()),

@@ -89,15 +89,10 @@ export class RunWriter implements Disposable {
     fs.renameSync(`${path}.draft`, path);
   }
 
-  /** Removes what an earlier try at a rollout left. */
-  discard(id: string): void {
-    fs.rmSync(rolloutFolder(this.dir, id), { recursive: true, force: true });
-  }
-
   /** Writes a rollout's folder afresh, in the order given. The next `journal` makes it durable. */
   store(id: string, files: Files): void {
     const folder = rolloutFolder(this.dir, id);
-    if (fs.existsSync(folder)) this.discard(id);
+    if (fs.existsSync(folder)) fs.rmSync(folder, { recursive: true });
     fs.mkdirSync(folder);
     for (const [name, content] of Object.entries(files)) {
       fs.writeFileSync(join(folder, name), content);

@@ -18,7 +18,7 @@ export function readProc(path: string): string {
 }
 
 /** The host's processes, zombies left out. */
-export function processTable(): ProcessEntry[] {
+function processTable(): ProcessEntry[] {
   return pidsIn("/proc").flatMap((pid) => {
     const stat = readProc(`/proc/${pid}/stat`);
     const [state, parent, , session] = stat.slice(stat.lastIndexOf(")") + 2).split(" ");

@@ -63,44 +63,6 @@ export declare const KEYS: {
 };
 export type Key = keyof typeof KEYS;
 export declare const SolutionSchema: v.GenericSchema<Solution>;
-/** Each kind of step, by the key that names it. */
-export declare const STEP_SCHEMAS: {
-    start: v.StrictObjectSchema<{
-        readonly start: v.StringSchema<undefined>;
-    }, undefined>;
-    wait: v.StrictObjectSchema<{
-        readonly wait: v.StringSchema<undefined>;
-    }, undefined>;
-    type: v.StrictObjectSchema<{
-        readonly type: v.StringSchema<undefined>;
-    }, undefined>;
-    press: v.StrictObjectSchema<{
-        readonly press: v.UnionSchema<[v.PicklistSchema<("Backspace" | "C-c" | "C-d" | "Down" | "Enter" | "Escape" | "Left" | "PageDown" | "PageUp" | "Right" | "Space" | "Tab" | "Up")[], undefined>, v.ArraySchema<v.PicklistSchema<("Backspace" | "C-c" | "C-d" | "Down" | "Enter" | "Escape" | "Left" | "PageDown" | "PageUp" | "Right" | "Space" | "Tab" | "Up")[], undefined>, undefined>], undefined>;
-    }, undefined>;
-    run: v.StrictObjectSchema<{
-        readonly run: v.StringSchema<undefined>;
-    }, undefined>;
-    read: v.StrictObjectSchema<{
-        readonly read: v.StringSchema<undefined>;
-    }, undefined>;
-    if: v.StrictObjectSchema<{
-        readonly if: v.StringSchema<undefined>;
-        readonly in: v.OptionalSchema<v.StringSchema<undefined>, undefined>;
-        readonly do: v.GenericSchema<Solution>;
-        readonly else: v.OptionalSchema<v.GenericSchema<Solution>, undefined>;
-    }, undefined>;
-    notice: v.StrictObjectSchema<{
-        readonly notice: v.StringSchema<undefined>;
-        readonly do: v.GenericSchema<Solution>;
-    }, undefined>;
-    until: v.StrictObjectSchema<{
-        readonly until: v.StringSchema<undefined>;
-        readonly do: v.GenericSchema<Solution>;
-    }, undefined>;
-    say: v.StrictObjectSchema<{
-        readonly say: v.StringSchema<undefined>;
-    }, undefined>;
-};
 /** Every step, nested ones included, in the order written. */
 export declare function everyStep(solution: Solution): Generator<SolutionStep>;
 /** The first command line that it starts on a terminal. */
