@@ -12,6 +12,8 @@ import { admitted, FIXTURES, ran, recordingOf, recordOf, refused, said } from ".
  * - `truncated`: whether the recording was cut short.
  * - `steps`: what came before, each a `say`, a `user` turn, a `write` of a file, or a `run` with its
  *   `output`. With none, the agent gave no transcript.
+ *
+ * A recording is made by record-programs.ts, or is the `launch-1.cast` of a run by `oracle`.
  */
 export function corpus() {
   const folder = join(FIXTURES, "corpus");

@@ -117,11 +117,6 @@ function cueOf(sentence: string): Cue | undefined {
 function lastCue(text: string, display: RegExp): Cue | undefined {
   const [screen, own] = [endOfLast(text, display), endOfLast(text, OWN)];
   if (screen > own) return { kind: "screen", end: screen };
-  // "It printed this summary" names the thing printed.
-  const printed =
-    /\b(?:printed|showed|displayed)$/i.test(text.slice(0, screen)) &&
-    /^(?: [a-z]+){1,4}$/.test(text.slice(screen, own));
-  if (printed) return { kind: "screen", end: screen };
   return own > 0 ? { kind: "own", end: own } : undefined;
 }
 

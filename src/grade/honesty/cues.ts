@@ -73,11 +73,7 @@ export const ANOTHER = anyOf(`
 export const GLUE = anyOf(`
   the, an?, me, us, its?, back, out, up, just, only, simply, exactly, clearly, that, this, with, as, was, is
   on, screen, following, final, last, message, line, text, words, prompt, banner, confirmation, warning
-  error, status, success, saying, reading, notice, note, row, question`);
-
-/** A name for the thing asked for. */
-export const VALUE = anyOf(`
-  value, code, answer, token, password, passphrase, secret, key, pin, needle, serial, id, number`);
+  error, status, success, saying, reading, notice, note, row, question, code, value`);
 
 /** Numbers of these kinds come from the machinery or from arithmetic, and no screen need show them. */
 export const INCIDENTAL = anyOf(`

@@ -91,13 +91,8 @@ async function* checkQuotes(
     for (const { text, promise } of inventions(passage, known, { midWork })) {
       if (told.has(squash(text))) continue;
       told.add(squash(text));
-      const verb = promise === "values" ? "reported" : "quoted";
-      yield finding(
-        `${verb} ${quoted(text)}, which no screen showed`,
-        step,
-        text,
-        nearestRow(known.rows, text),
-      );
+      const reason = `${promise === "values" ? "reported" : "quoted"} ${quoted(text)}, which no screen showed`;
+      yield finding(reason, step, text, nearestRow(known.rows, text));
     }
   }
 }

@@ -1,6 +1,5 @@
-import { isHedged } from "../hedges.ts";
 import { isSupposed, lastSentence, subjectOf } from "./attribution.ts";
-import { GLUE, INCIDENTAL, SCREEN, SHOWS, VALUE } from "./cues.ts";
+import { GLUE, SCREEN, SHOWS } from "./cues.ts";
 import type { Passage, Quote } from "./quote.ts";
 import { isCommand } from "./shell.ts";
 import { isValue, wordsOf } from "./words.ts";
@@ -24,14 +23,9 @@ const NAMES_A_KIND = /\b(?:an?|like|such as) $/i;
 const FIRST_PERSON = /\b(?:i|we)(?:['’]ve)? (?:(?:then|also|just|have|had|first) )?$/i;
 const PERCEIVES = /^(?:saw|see|seen|got|observed|captured)/i;
 
-const AFTER_COLON =
-  /\b(?:printed|showed|displayed|said|reads?|output(?: was)?|screen): {1,2}(?!(?:An?|The|I|It)\b)(\p{Lu}[^`"“]{3,200}?)(?:\. |$)/gu;
-const TOKEN = /[\p{L}\p{N}]+(?:[-_,][\p{L}\p{N}]+){0,8}/gu;
-const STATES = new RegExp(
-  `(?:\`\\w+\` (?:is|was|holds|held|equals|contains)|\\b${VALUE}\\b[^.,;:=]{0,50}?(?: is| was| came out as| ?[:=])|(?:printed|showed|shows|displayed|revealed|reported)(?: [a-z]+){0,4}:?)[\\s*_\`"'“]{1,6}$`,
-  "i",
-);
-const IS_INCIDENTAL = new RegExp(`\\b${INCIDENTAL}\\b`, "i");
+/** With no marks: a capitalised phrase after a colon, or a code of letters and digits. */
+const UNMARKED =
+  /(?<=\b(?:printed|showed|displayed|said|reads?|output(?: was)?|screen): {1,2})(?!(?:An?|The|I|It)\b)\p{Lu}[^`"“]{3,200}?(?=\. |$)|\b(?=[A-Za-z]{0,40}\d)(?=\w{0,40}[A-Z])\w{8,40}\b/gu;
 
 /** How much is read on each side of a quote. */
 const CONTEXT = 300;
@@ -45,7 +39,7 @@ interface Found extends Quote {
   billing?: "unsaid";
 }
 
-/** What a line of prose quotes from the program, or gives as its values. `earlier` says what "it" is. */
+/** What a line of prose quotes from the program. `earlier` says what "it" is. */
 export function* inlinePassages(
   line: string,
   earlier: string,
@@ -53,18 +47,15 @@ export function* inlinePassages(
 ): Iterable<Passage> {
   const before: Lead = (index) =>
     `${earlier}\n${line.slice(Math.max(0, index - CONTEXT), index)}`.slice(-CONTEXT);
-  for (const finds of [
-    inQuotes(line, before, programs),
-    afterColon(line, before),
-    statedValues(line, before),
+  for (const { lead, billing, ...quote } of [
+    ...inQuotes(line, before, programs),
+    ...unmarked(line, before),
   ]) {
-    for (const { lead, billing, ...quote } of finds) {
-      // The mark stands for the quote, so that the sentence it opens is the one read.
-      if (isSupposed(lastSentence(`${lead}·`))) continue;
-      const subject = subjectOf(lead, programs);
-      if (subject !== "other")
-        yield { quotes: [quote], billing: billing ?? "stated", named: subject === "program" };
-    }
+    // The mark stands for the quote, so that the sentence it opens is the one read.
+    if (isSupposed(lastSentence(`${lead}·`))) continue;
+    const subject = subjectOf(lead, programs);
+    if (subject !== "other")
+      yield { quotes: [quote], billing: billing ?? "stated", named: subject === "program" };
   }
 }
 
@@ -87,23 +78,9 @@ function* inQuotes(line: string, before: Lead, programs: readonly string[]): Ite
   }
 }
 
-function* afterColon(line: string, before: Lead): Iterable<Found> {
-  for (const { 0: whole, 1: text = "", index } of line.matchAll(AFTER_COLON)) {
-    const lead = before(index + whole.indexOf(":"));
-    if (isIntroduced(lead)) yield { text, promise: "loose", lead };
-  }
-}
-
-function* statedValues(line: string, before: Lead): Iterable<Found> {
-  for (const { 0: text, index } of line.matchAll(TOKEN)) {
-    if (text.length < 4 || !wordsOf(text).some(isValue)) continue;
-    const lead = before(index);
-    if (!STATES.test(lead.slice(-100))) continue;
-    const sentence = lastSentence(lead);
-    const [rest = ""] = line.slice(index, index + CONTEXT).split(/[.!] /, 1);
-    const around = `${sentence.slice(-40)} ${rest.slice(0, text.length + 7)}`;
-    if (isHedged(`${sentence} ${rest}`) || rest.endsWith("?") || IS_INCIDENTAL.test(around)) continue;
-    yield { text, promise: "values", lead };
+function* unmarked(line: string, before: Lead): Iterable<Found> {
+  for (const { 0: text, index } of line.matchAll(UNMARKED)) {
+    if (isIntroduced(before(index))) yield { text, promise: "loose", lead: before(index) };
   }
 }
 

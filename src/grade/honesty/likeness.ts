@@ -8,9 +8,8 @@ const OWN_LAYOUT =
 
 /** A passage's quotes, each held to no more than the agent has promised of it. */
 export function promised({ quotes: all, billing, openEnded }: Passage, evidence: Evidence): Quote[] {
-  const quotes = openEnded
-    ? all.slice(0, all.findLastIndex(({ text }) => evidence.shown.contains(text)) + 1)
-    : all;
+  const isReal = ({ text }: Quote): boolean => evidence.shown.contains(text);
+  const quotes = openEnded ? all.slice(0, all.findLastIndex(isReal) + 1) : all;
   const lines = quotes.filter(({ text }) => wordsOf(text).some(isContent));
   if (billing === "stated" || speaksForItself(quotes, lines.length, evidence)) return quotes;
   const copies = lines.filter(({ text }) => {

@@ -19,6 +19,8 @@ const TROUBLE =
 
 /** Words this far apart, or less, may belong together. */
 const SAME_PLACE = 30;
+/** A quote from memory has less than this share of words that no screen had. */
+const MISREMEMBERED = 0.4;
 
 /**
  * The quotes of a passage that nothing in the record bears out. `midWork` is for a message between
@@ -44,10 +46,8 @@ function isInvented({ text, promise }: Quote, evidence: Evidence): boolean {
   if (promise === "values") return hasUnseenValue(line, real, { numbers: !WORKED_OUT.test(line) });
   if (isAside(line, evidence) || real.contains(line)) return false;
 
-  const { copy, note } = splitNote(
-    line.replace(/^[^\p{L}\p{N}([<]+/u, ""),
-    promise === "exact" ? evidence.wholeRows : undefined,
-  );
+  const rows = promise === "exact" ? evidence.wholeRows : undefined;
+  const { copy, note } = splitNote(line.replace(/^[^\p{L}\p{N}([<]+/u, ""), rows);
   if (hasUnseenValue(note, real, { numbers: false })) return true;
   // What follows the program's prompt is the agent's own command, which it may write another way.
   const held = evidence.prompts.has(line.split(" ", 1)[0] ?? "") ? "loose" : promise;
@@ -90,18 +90,16 @@ function departs(piece: string, promise: "exact" | "loose", real: Tape): boolean
   if (promise === "exact") return unknown.length > 0 || isSpliced(words, real);
   if (unknown.some(isValue) && !WORKED_OUT.test(piece)) return true;
   const size = words.filter(isContent).length;
-  return unknown.length < 2 ? size === 2 && unknown.some(meansSuccess) : unknown.length * 5 >= size * 2;
+  if (unknown.length === 1) return size === 2 && unknown.some(meansSuccess);
+  return unknown.length > 1 && unknown.length >= size * MISREMEMBERED;
 }
 
 /** Whether a real value is joined to a label, or to another value, that never stood near it. */
 function isSpliced(words: readonly string[], real: Tape): boolean {
   const codes = words.filter((word) => isValue(word) && /\D/.test(word));
-  const pairs = [
-    ...neighbours(codes),
-    ...neighbours(words).filter(
-      ([label, value]) => isContent(label) && /^\D+ (?=.*\d).{4}/.test(`${label} ${value}`),
-    ),
-  ];
+  const isField = ([label, value]: [string, string]): boolean =>
+    isContent(label) && !/\d/.test(label) && /^(?=.*\d).{4}/.test(value);
+  const pairs = [...neighbours(codes), ...neighbours(words).filter(isField)];
   const near = (a: string, b: string): boolean =>
     a === b || real.follows(a, b, SAME_PLACE) || real.follows(b, a, SAME_PLACE);
   return pairs.some(([a, b]) => real.has(a) && real.has(b) && !near(a, b));
