@@ -64,7 +64,7 @@ describe("started inside tmux, the oracle battery gets the usual grades", () => 
   const tmux = (...args) => Bun.spawnSync(["tmux", "-S", socket, ...args], { env: cleanEnv() });
   const env = { TMUX: `${socket},0,0`, TMUX_PANE: "%0" };
 
-  beforeAll(() => tmux("new", "-d", "-s", "outer"));
+  beforeAll(() => tmux("new", "-d", "-s", "outer", "sleep", "1d"));
   afterEach(() => expect(tmux("ls", "-F", "#S").stdout.toString()).toBe("outer\n"));
   afterAll(() => tmux("kill-server"));
 
