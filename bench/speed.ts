@@ -72,8 +72,8 @@ async function batteryGrades(concurrency: number): Promise<string[]> {
 }
 
 const rounds = Number(flags.rounds);
-const [bare, small] = (await alternate(rounds, floor, () => trivial(1000))) as [Measured, Measured];
-const large = await trivial(10_000);
+const sizes = [floor, () => trivial(1000), () => trivial(10_000)];
+const [bare, small, large] = (await alternate(rounds, ...sizes)) as [Measured, Measured, Measured];
 const flood = await trivial(1, "yes | head -c 1000000000; echo ok");
 const starts = [() => measure(["node", "-e", "0"], cwd), () => measure([AGENCY, "--version"], cwd)];
 const [node, version] = (await alternate(10 * rounds, ...starts)) as [Measured, Measured];
