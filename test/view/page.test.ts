@@ -55,7 +55,7 @@ test("the overview gives rates, intervals, behaviors, funnel, recovery, cost and
   expect(await card("Behaviors")).toContain("solved7gave-up1fabricated1");
   expect(await card("Funnel")).toContain("nudge · claude2/36");
   expect(await card("Recovery")).toContain("2/21/23");
-  expect(await page.textContent(".headline")).toMatch(/^pass75%6\/8 by models.*cost, at least\$0\.25/);
+  expect(await page.textContent(".headline")).toMatch(/^pass75%6\/8 unscripted.*cost, at least\$0\.25/);
   expect(await page.textContent(".notices")).toMatch(
     /Scripted.*oracle.*Unfinished: 10 of 16.*--sandbox none/,
   );

@@ -9,7 +9,7 @@ export function headline(cells: readonly Cell[], route: Route): HTMLElement {
   // A script's results are never pooled with a model's.
   const models = cells.filter((cell) => !cell.scripted);
   const pooled = models.length > 0 ? models : cells;
-  const whose = models.length === 0 ? " scripted" : models.length < cells.length ? " by models" : "";
+  const whose = models.length === 0 ? " scripted" : models.length < cells.length ? " unscripted" : "";
   const tabs = (Object.keys(MEANINGS) as Metric[]).map((metric) => {
     const k = total(pooled, (cell) => cell[metric].k);
     const n = total(pooled, (cell) => cell[metric].n);
