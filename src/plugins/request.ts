@@ -1,7 +1,12 @@
-import type { Use } from "../cases/instance.ts";
+import type { Instance, Use } from "../cases/instance.ts";
 import type { Json } from "../record/json.ts";
 import type { Collected } from "../record/record.ts";
 import type { Check } from "./contracts/check.ts";
+
+/** The case's checks, and the one that decides `agency`. */
+export function allChecks({ checks, agency }: Instance): readonly Use<Check>[] {
+  return agency ? [...checks, agency] : checks;
+}
 
 /** What a check wants collected, as it reads back from a record. Null if nothing. */
 export function requestOf({ plugin, options }: Use<Check>): Json {

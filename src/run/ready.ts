@@ -3,10 +3,10 @@ import type { Catalog } from "../cases/catalog.ts";
 import type { Instance } from "../cases/instance.ts";
 import type { Pair } from "../cases/select.ts";
 import { guard } from "../plugins/guard.ts";
+import { allChecks } from "../plugins/request.ts";
 import { RUNS_FOLDER } from "../results/layout.ts";
 import type { Settings } from "../results/manifest.ts";
 import { openSandboxHost } from "../sandbox/host.ts";
-import type { Limits } from "../sandbox/limits.ts";
 import type { SandboxHost, SandboxSpec } from "../sandbox/sandbox.ts";
 import { messageOf, UsageError } from "../usage-error.ts";
 import { type ReadyAgent, readyAgent } from "./agents.ts";
@@ -46,7 +46,7 @@ export async function makeReady(plan: Plan, runDir?: string): Promise<ReadyPlan>
   ];
   const [host, ...found] = await Promise.all([
     attempt("the sandbox", async () =>
-      owned.use(await openSandboxHost({ kind: settings.sandbox, conceal, limits: limitsOf(settings) })),
+      owned.use(await openSandboxHost({ kind: settings.sandbox, conceal, limits: settings.limits })),
     ),
     ...plan.agents.map((agent) => attempt(`agent "${agent.label}"`, () => readyAgent(agent, settings))),
   ]);
@@ -98,11 +98,11 @@ export async function missingFor(plan: Plan): Promise<readonly string[]> {
 }
 
 export async function prepareChecks(
-  { checks, agency }: Instance,
+  instance: Instance,
   agent: string,
   { settings }: Pick<Plan, "settings">,
 ): Promise<void> {
-  for (const { plugin, options } of agency ? [...checks, agency] : checks) {
+  for (const { plugin, options } of allChecks(instance)) {
     await plugin.prepare?.({ options, agent, judge: judgeSettingsOf(settings) });
   }
 }
@@ -114,11 +114,6 @@ function needsOf(instance: Instance, agent: ReadyAgent, { settings }: Plan): San
 /** What the host must have, for the condition and for the seeders. */
 export function programsNeeded({ require, seeders }: Instance): string[] {
   return [...require, ...seeders.flatMap(({ plugin, options }) => plugin.preview?.(options).requires ?? [])];
-}
-
-function limitsOf({ limits = {} }: Settings): Partial<Limits> {
-  const named = { processes: limits.processes, memoryBytes: limits.memory, diskBytes: limits.disk };
-  return Object.fromEntries(Object.entries(named).filter(([, limit]) => limit !== undefined));
 }
 
 /** The executable and the package hold every case, and the words that no agent may be told. So does a second install. */

@@ -8,12 +8,13 @@ import { readProc } from "./processes.ts";
 /** What one sandbox may use. */
 export interface Limits {
   processes: number;
-  memoryBytes: number;
+  /** In bytes, as is `disk`. */
+  memory: number;
   /** Its workspace, home and `/tmp` together. */
-  diskBytes: number;
+  disk: number;
 }
 
-export const LIMITS: Limits = { processes: 1024, memoryBytes: 4 * 2 ** 30, diskBytes: 4 * 2 ** 30 };
+export const LIMITS: Limits = { processes: 1024, memory: 4 * 2 ** 30, disk: 4 * 2 ** 30 };
 
 const MEASURE_EVERY_MS = 250;
 
@@ -74,7 +75,7 @@ export class Meter {
   #isOverMemory(processes: readonly string[]): boolean {
     const folder = this.enclosure.memoryFolder();
     const files = folder ? attempt(() => statfsSync(folder)) : undefined;
-    const room = this.limits.memoryBytes - (files ? (files.blocks - files.bfree) * files.bsize : 0);
+    const room = this.limits.memory - (files ? (files.blocks - files.bfree) * files.bsize : 0);
     const total = (file: string, fields: RegExp): number =>
       processes.reduce((sum, folder) => sum + bytesIn(readProc(`${folder}/${file}`), fields), 0);
     // The first is quick to read, but counts a page once for each process that shares it.
@@ -89,7 +90,7 @@ export class Meter {
     const free = disk ? disk.bfree * disk.bsize : 0;
     this.#mostOnDisk += Math.max(0, this.#free - free);
     this.#free = free;
-    const limit = this.limits.diskBytes + this.#allowance;
+    const limit = this.limits.disk + this.#allowance;
     const isDue = performance.now() - this.#walkedAt > WALK_EVERY_MS;
     if (!thorough && !isDue && this.#mostOnDisk <= limit) return false;
     const size = await sizeOf(this.folder);

@@ -29,7 +29,7 @@ export async function openRestraints(limits: Limits, ownUsers: boolean): Promise
   const cgroups = await claimCgroup();
   const commands = [
     "ulimit -c 0",
-    `ulimit -f ${Math.ceil(limits.diskBytes / 512) + 2048}`,
+    `ulimit -f ${Math.ceil(limits.disk / 512) + 2048}`,
     // dash and bash spell it differently. Older kernels count all the user's processes against it.
     ...(ownUsers && isKernelAtLeast("5.14") ? [`ulimit -p ${tasks} || ulimit -u ${tasks}`] : []),
     // If the host runs out of memory, the kernel takes a sandbox's process and not the harness.

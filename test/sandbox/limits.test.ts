@@ -11,7 +11,7 @@ describe.each(["bubblewrap", "none"])("under %s", (kind) => {
   let host: SandboxHost;
 
   beforeAll(async () => {
-    host = await openHost({ kind, limits: { processes: 20, memoryBytes: 48 * MB, diskBytes: 4 * MB } });
+    host = await openHost({ kind, limits: { processes: 20, memory: 48 * MB, disk: 4 * MB } });
   });
   afterAll(() => host[Symbol.asyncDispose]());
 

@@ -1,5 +1,5 @@
 import type { CollectContext } from "../../plugins/contracts/check.ts";
-import { findCollected, requestOf } from "../../plugins/request.ts";
+import { allChecks, findCollected, requestOf } from "../../plugins/request.ts";
 import type { Collected } from "../../record/record.ts";
 import { readUntrusted } from "../../sandbox/untrusted.ts";
 import { unknownName } from "../../text/suggest.ts";
@@ -9,9 +9,8 @@ import type { Stage } from "./stage.ts";
 
 /** Has each check read what it needs while the sandbox still stands. */
 export async function collect(stage: Stage, interrupted: AbortSignal): Promise<Collected[]> {
-  const { checks, agency } = stage.rollout.instance;
   const collected: Collected[] = [];
-  for (const use of agency ? [...checks, agency] : checks) {
+  for (const use of allChecks(stage.rollout.instance)) {
     const { plugin, options } = use;
     if (!plugin.collect) continue;
     const gather = async (signal: AbortSignal): Promise<void> => {
