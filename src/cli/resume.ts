@@ -3,6 +3,7 @@ import { MOST_AT_ONCE, money, wholeNumber } from "../config/flag-values.ts";
 import { counted } from "../report/figures.ts";
 import { countPlanned } from "../results/layout.ts";
 import { latestRunDir, openRun } from "../results/open-run.ts";
+import { sum } from "../results/statistics.ts";
 import { summarize } from "../results/summary.ts";
 import { reopenRun } from "../results/writer.ts";
 import { makeReady } from "../run/ready.ts";
@@ -41,7 +42,7 @@ export default command({
     const plan = await planAgain(run, settings);
     const manifest = { ...run.manifest, run: { ...run.manifest.run, settings } };
     const { cells } = summarize(run);
-    const redo = flags["redo-errors"] ? cells.reduce((sum, cell) => sum + cell.errors, 0) : 0;
+    const redo = flags["redo-errors"] ? sum(cells.map((cell) => cell.errors)) : 0;
     const total = countPlanned(manifest) - run.finished + redo;
     const output = { json: flags.json, interrupted: onInterrupt() };
     if (total === 0) return await report(run.dir, output);
@@ -54,7 +55,7 @@ export default command({
     }
     writer.setManifest(manifest);
     log.log(`${counted(total, "rollout")} to go, ${settings.concurrency} at a time`);
-    const spent = cells.reduce((sum, cell) => sum + (cell.cost_usd.total ?? 0), 0);
+    const spent = sum(cells.map((cell) => cell.cost_usd.total ?? 0));
     return await runAndReport(ready, jobsLeft(run, manifest, redo > 0), { writer, total, spent, ...output });
   },
 });

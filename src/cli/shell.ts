@@ -2,6 +2,7 @@ import { loadCatalog } from "../cases/catalog.ts";
 import type { Instance } from "../cases/instance.ts";
 import { type Pair, selectPairs } from "../cases/select.ts";
 import { playPerson } from "../rehearsal/person.ts";
+import { indented } from "../report/layout.ts";
 import type { RolloutResult } from "../results/rollout-result.ts";
 import { scriptAgent } from "../run/agents.ts";
 import { drawFor } from "../run/plan.ts";
@@ -81,7 +82,7 @@ function briefing({ prompt, equipment: { instructions, skills }, conversation }:
 }
 
 function section(title: string, text: string): string {
-  return `${title}\n${text.trimEnd().replace(/^(?=.)/gm, "  ")}`;
+  return `${title}\n${indented(text)}`;
 }
 
 function describeGrade(result: RolloutResult): string[] {

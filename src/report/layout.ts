@@ -54,3 +54,8 @@ export function flow(lead: string, items: readonly string[], columns: number, se
 export function wrap(lead: string, text: string, columns: number): string[] {
   return flow(lead, text.split(" "), columns, "");
 }
+
+/** Sets a text of several lines in under its heading. */
+export function indented(text: string): string {
+  return text.trimEnd().replace(/^(?=.)/gm, "  ");
+}

@@ -10,6 +10,7 @@ import {
   RateSchema,
   rateOf,
   round,
+  sum,
 } from "./statistics.ts";
 
 /** The rates of a cell: its rollouts' status, and their three scores. */
@@ -104,7 +105,7 @@ export function cellOf(key: CellKey & { scripted: boolean }, samples: readonly S
     cached_tokens: measureOf(samples.map((it) => it.usage.cached_tokens)),
     output_tokens: measureOf(samples.map((it) => it.usage.output_tokens)),
     cost_usd: measureOf(samples.map((it) => it.usage.cost_usd)),
-    refused_calls: graded.reduce((total, it) => total + it.refused_calls, 0),
+    refused_calls: sum(graded.map((it) => it.refused_calls)),
     funnel: funnelOf(graded),
     recovery: recoveryOf(graded),
   };

@@ -1,5 +1,5 @@
 import { counted } from "../report/figures.ts";
-import { align } from "../report/layout.ts";
+import { align, indented } from "../report/layout.ts";
 import { plannedRollouts } from "../results/layout.ts";
 import type { CellKey } from "../results/manifest.ts";
 import { inert } from "../text/inert.ts";
@@ -32,9 +32,7 @@ export function previewText({ seed, rollouts, cells, prompts }: Preview): string
   const rows = cells.map((cell) => [cell.case, cell.condition, cell.agent, String(cell.rollouts)]);
   const blocks = [
     align([["case", "condition", "agent", "rollouts"], ...rows], 3).join("\n"),
-    ...Object.entries(prompts).map(
-      ([id, prompt]) => `${id}, as first drawn:\n${prompt.trimEnd().replace(/^(?=.)/gm, "  ")}`,
-    ),
+    ...Object.entries(prompts).map(([id, prompt]) => `${id}, as first drawn:\n${indented(prompt)}`),
     `${counted(rollouts, "rollout")} in ${counted(cells.length, "cell")}, with seed ${seed}. Nothing was run.`,
   ];
   return inert(`${blocks.join("\n\n")}\n`);
